@@ -1,0 +1,29 @@
+"""Results as plain text, which nothing reads as markup."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from rich.cells import cell_len
+
+
+def aligned(rows: Sequence[Sequence[Any]]) -> str:
+    """A table with its first column to the left and the others to the right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for first, *rest in cells:
+        padded = [
+            " " * (w - cell_len(cell)) + cell for w, cell in zip(widths[1:], rest, strict=True)
+        ]
+        lines.append("  ".join([first + " " * (widths[0] - cell_len(first)), *padded]).rstrip())
+    return "\n".join(lines)
+
+
+def json_ready(value: Any) -> Any:
+    """JSON has no NaN or infinity: they become null."""
+    if isinstance(value, dict):
+        return {key: json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
