@@ -1,0 +1,141 @@
+"""From a file to checked data and labels, with a sentence on how it was read."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsmo import checks
+from matsmo.checks import Matrix
+from matsmo.errors import InputError
+from matsmo.files import variables as var
+from matsmo.files.choice import Chooser, Expected, Flags, Reading
+from matsmo.files.labels import clean_labels, key_of, respelled
+from matsmo.files.reading import LIBSVM, TABLE, Contents, read
+
+NO_FLAGS = Flags()
+
+
+@dataclass
+class Dataset:
+    path: Path
+    data: Matrix
+    label: NDArray[Any] | None
+    feature_names: tuple[str, ...]
+    label_name: str  # the label column's name, or else its 1-based number
+    reading: str
+
+
+def read_dataset(
+    path: str | PathLike[str], flags: Flags = NO_FLAGS, expected: Expected | None = None
+) -> Dataset:
+    return dataset_of(read(path), flags, expected)
+
+
+def dataset_of(contents: Contents, flags: Flags, expected: Expected | None = None) -> Dataset:
+    variables = var.flatten(contents.variables)
+    if contents.kind == LIBSVM and expected:  # the format leaves out columns of zeros at the end
+        rows, columns = variables["X"].shape
+        variables["X"].resize((rows, max(columns, expected.features)))
+    chooser = Chooser(variables, flags, expected)
+    reading = chooser.choose(str(contents.path))
+    source = _Source(contents, reading, chooser.matrix(reading), chooser.names(reading))
+    columns = chooser.feature_columns(reading)
+
+    label, label_name = None, ""
+    if isinstance(place := reading.label, int):
+        label = clean_labels(var.column(source.matrix, place), lambda row: source.cell(row, place))
+        label_name = (source.names and source.names[place]) or str(place + 1)
+    elif place:
+        vector = chooser.vectors[place]
+        label = clean_labels(vector, lambda row: f"In {contents.path}, row {row + 1} of {place}")
+    if label is not None and expected:
+        label = respelled(label, expected.classes)
+    names = tuple(source.names[c] for c in columns) if source.names else ()
+    data = source.features(columns)
+    return Dataset(
+        contents.path, data, label, names if all(names) else (), label_name, source.told(columns)
+    )
+
+
+@dataclass
+class _Source:
+    contents: Contents
+    reading: Reading
+    matrix: Any
+    names: list[str]
+
+    def features(self, columns: list[int]) -> Matrix:
+        run = columns == list(range(columns[0], columns[-1] + 1))
+        chosen = slice(columns[0], columns[-1] + 1) if run else columns  # a slice copies nothing
+        if var.is_table(self.matrix):
+            data = np.empty((len(self.matrix), len(columns)), order="F")
+            for target, place in enumerate(columns):
+                data[:, target] = self._numbers(place)
+        elif self.matrix.dtype.kind == "c":
+            raise InputError(f"{self.reading.data} is complex: save its real part or magnitude.")
+        elif checks.is_sparse(self.matrix):
+            return checks.matrix(
+                self.matrix.tocsr()[:, chosen], self.reading.data, keep_sparse=True
+            )
+        else:
+            checks.within_limit(8 * len(self.matrix) * len(columns), "The data, as doubles,")
+            data = np.asarray(self.matrix[:, chosen], dtype=np.float64)
+        with np.errstate(all="ignore"):
+            suspects = np.flatnonzero(~np.isfinite(data @ np.ones(len(columns))))
+        for row, place in np.argwhere(~np.isfinite(data[suspects]))[:1]:
+            what = "is empty or NaN" if np.isnan(data[suspects[row], place]) else "is infinite"
+            where = self.cell(int(suspects[row]), columns[place])
+            raise InputError(f"{where} {what}: fill it in or drop the row.")
+        return data
+
+    def _numbers(self, place: int) -> NDArray[Any]:
+        cells = var.column(self.matrix, place)
+        if cells.dtype.kind in "biuf":
+            return cells
+        numbers = np.empty(len(cells))
+        for row, cell in enumerate(cells.tolist() if cells.dtype == object else cells):
+            if isinstance(cell, str) and key_of(cell) in ("0", "1"):  # TRUE and FALSE
+                cell = int(key_of(cell))
+            if not isinstance(cell, int | float):
+                raise InputError(
+                    f"{self.cell(row, place)} holds {str(cell)[:40]!r}, which is not a number: "
+                    f"mend the cell, or leave the column out with --ignore {place + 1}."
+                )
+            numbers[row] = cell
+        return numbers
+
+    def cell(self, row: int, place: int) -> str:
+        """Where a cell is, in its owner's terms."""
+        name = f" ({self.names[place]})" if self.names and self.names[place] else ""
+        start = f"In {self.contents.path}, row"
+        if self.contents.kind == TABLE:
+            line = self.matrix.index[row]
+            aside = f", which is sample {row + 1}," if line != row + 1 else ""
+            return f"{start} {line}, column {place + 1}{name}{aside}"
+        if self.reading.transposed:
+            row, place = place, row
+        return f"{start} {row + 1}, column {place + 1}{name} of {self.reading.data}"
+
+    def told(self, columns: list[int]) -> str:
+        reading, along = self.reading, "row" if self.reading.transposed else "column"
+        if self.names:
+            features = checks.some(
+                [self.names[place] or f"column {place + 1}" for place in columns], 8
+            )
+        elif columns[-1] - columns[0] + 1 == len(columns):
+            features = f"{along}s {columns[0] + 1} to {columns[-1] + 1}"
+        else:
+            features = f"{along}s {checks.some([place + 1 for place in columns])}"
+        if self.contents.kind != TABLE:
+            features += f" of {reading.data}"
+        if isinstance(reading.label, int):
+            name = f" ({self.names[reading.label]})" if self.names else ""
+            labels = f"labels from {along} {reading.label + 1}{name}"
+        else:
+            labels = f"labels from {reading.label}" if reading.label else "no labels"
+        samples = f"{self.matrix.shape[0]:,} samples" + " in columns" * reading.transposed
+        return f"{self.contents.kind}, {samples}; features from {features}; {labels}"

@@ -1,0 +1,80 @@
+"""Strict access to the variables of matsmo's own versioned .mat files."""
+
+from collections.abc import Collection
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from matsmo import checks
+from matsmo.errors import InputError
+from matsmo.files.reading import read
+
+
+class Fields:
+    """Within its `with` block, any fault in the contents becomes one message about the file."""
+
+    def __init__(self, path: str | PathLike[str], what: str, maker: str, newest: int) -> None:
+        self._path, _, self._variables = read(path)
+        self._what, self._maker = what, maker
+        if "format_version" not in self._variables:
+            raise InputError(f"{self._path} is not a matsmo {what}: make one with {maker}.")
+        with self:
+            if (version := self.whole("format_version")) < 1:
+                raise InputError(f"format_version is {version}")
+        if version > newest:
+            raise InputError(
+                f"{self._path} is a {what} of format version {version}, from a newer matsmo; "
+                f"this one reads up to version {newest}. Upgrade matsmo."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, ValueError | TypeError | AttributeError):
+            raise InputError(
+                f"{self._path} is not a sound {self._what} ({str(error).rstrip('.')}): "
+                f"make it again with {self._maker}."
+            ) from error
+
+    def raw(self, name: str) -> Any:
+        if name not in self._variables:
+            raise InputError(f"it has no variable {name}")
+        return self._variables[name]
+
+    def array(self, name: str, rows: int | None = None, columns: int | None = None) -> Any:
+        """A real matrix, of the given size where one is given."""
+        value = self.raw(name)
+        array = value if checks.is_sparse(value) else checks.real_array(value, name)
+        wanted = zip(array.shape, (rows, columns), strict=False)
+        if array.ndim != 2 or any(size not in (None, found) for found, size in wanted):
+            raise InputError(f"{name} has the wrong size, {array.shape}")
+        return array
+
+    def number(self, name: str) -> float:
+        return float(self.array(name, 1, 1)[0, 0])
+
+    def whole(self, name: str) -> int:
+        if not (value := self.number(name)).is_integer():
+            raise InputError(f"{name} is not a whole number")
+        return int(value)
+
+    def optional(self, name: str) -> float | None:
+        return self.number(name) if self.array(name).size else None
+
+    def text(self, name: str, allowed: Collection[str] = ()) -> str:
+        value = _text(self.raw(name))
+        if allowed and value not in allowed:
+            raise InputError(f"{name} is {value!r}")
+        return value
+
+    def cells(self, name: str) -> list[Any]:
+        return list(self.raw(name).ravel())
+
+    def texts(self, name: str) -> list[str]:
+        return [_text(cell) for cell in self.cells(name)]
+
+
+def _text(value: Any) -> str:
+    return "".join(np.asarray(value).ravel().tolist())

@@ -1,0 +1,53 @@
+"""Writing that loses nothing: a file appears whole or not at all, and never over an input."""
+
+import csv
+import io
+import re
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from matsmo.errors import InputError
+
+
+def check_output(path: Path, inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse a bad destination before the work is done."""
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"Cannot write {path}: create the folder {path.parent} first.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    for source in inputs:
+        if source and source.exists() and path.exists() and path.samefile(source):
+            raise InputError(f"{path} is also an input, and would be lost: choose another name.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    check_output(path)
+    target = path.resolve()
+    draft = target.with_name(f".matsmo-{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_csv(path: Path, header: str, column: Iterable[Any]) -> None:
+    with replacing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+        csv.writer(text, lineterminator="\n").writerows([_inert(x)] for x in [header, *column])
+
+
+def _inert(value: Any) -> Any:
+    # A spreadsheet would run this as a formula; an apostrophe keeps it text.
+    if isinstance(value, str) and re.match(r"\s*(?![-+][\d.]*\Z)[-+=@]", value):
+        return "'" + value
+    return value
