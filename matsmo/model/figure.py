@@ -1,0 +1,150 @@
+"""A model's picture: the blog's figure for two features, and decision values for any other."""
+
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from matsmo.checks import Floats, Matrix, dense
+from matsmo.files.labels import text_of
+from matsmo.model.model import Model
+
+GRID = 300
+MARKERS = "*+x^sdv<>p"  # the blog draws -1 as blue stars and +1 as red crosses
+COLOURS = [f"tab:{name}" for name in ("blue", "red", "green", "orange", "purple", "brown")]
+COLOURS += ["tab:pink", "tab:gray", "tab:olive", "tab:cyan"]
+CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "SimHei")
+MOST_IN_LEGEND = 20
+
+
+def draw(model: Model, data: Any, label: Any, ax: Axes | None) -> Any:
+    data = model.checked_rows(data)
+    whose = "class" if label is not None else "predicted"
+    label = model.predict(data) if label is None else model.checked_labels(label, data.shape[0])
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(layout="constrained")[1]
+    names = list(dict.fromkeys([*model.classes.tolist(), *label.tolist()]))
+    groups = [(f"{whose} {text_of(name)}", label == name) for name in names]
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = [*mpl.rcParams["font.family"], *(font for font in CJK_FONTS if font in installed)]
+    # Users' names stay text: a $ in one must not start a formula.
+    with mpl.rc_context({"text.parse_math": False, "font.family": fonts}):
+        if model.shape[1] == 2 and model.kernel.name != "precomputed":
+            keys = _draw_plane(model, dense(data), groups, ax)
+        else:
+            keys = _draw_values(model, data, groups, ax)
+        if keys:
+            ax.legend(
+                handles=keys,
+                ncols=3,
+                loc="upper center",
+                bbox_to_anchor=(0.5, -0.12),
+                frameon=False,
+                fontsize="small",
+            )
+        ax.set_title(f"Kernel: {model.kernel}")
+    return ax.figure
+
+
+def _draw_plane(
+    model: Model, data: Floats, groups: list[tuple[str, NDArray[Any]]], ax: Axes
+) -> list[Any]:
+    vectors = dense(model.support_vectors)
+    if model.scaling:
+        vectors = vectors * model.scaling[1] + model.scaling[0]
+    shown = np.concatenate([data, vectors])
+    low, high = shown.min(axis=0), shown.max(axis=0)
+    padding = np.where(high > low, (high - low) * 0.08, 1)
+    xs, ys = np.linspace(low - padding, high + padding, GRID).T
+    _draw_regions(model, xs, ys, ax)
+
+    scale = min(1, (300 / len(shown)) ** 0.5)  # smaller marks for more points
+    keys: list[Any] = [
+        ax.scatter(
+            data[rows, 0],
+            data[rows, 1],
+            s=36 * scale,
+            color=_colour(n),
+            linewidths=0.9,
+            marker=MARKERS[n % len(MARKERS)],
+            label=name,
+        )
+        for n, (name, rows) in enumerate(groups)
+    ]
+    rings = ax.scatter(
+        vectors[:, 0],
+        vectors[:, 1],
+        s=130 * scale,
+        facecolors="none",
+        edgecolors="black",
+        linewidths=1.2 * scale**0.5,
+        label=f"{len(vectors):,} support vectors",
+    )
+    x_name, y_name = model.feature_names or ("feature 1", "feature 2")
+    ax.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]])
+    for axis, name in ((ax.xaxis, x_name), (ax.yaxis, y_name)):
+        axis.set_label_text(name, parse_math=False, family=mpl.rcParams["font.family"])
+    lines = [
+        Line2D([], [], color="black", linewidth=1.3, label="boundary"),
+        Line2D([], [], color="dimgray", linewidth=0.8, linestyle="--", label="margins"),
+    ]
+    return [*keys[:MOST_IN_LEGEND], rings, *lines]
+
+
+def _draw_regions(model: Model, xs: Floats, ys: Floats, ax: Axes) -> None:
+    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    winner, lead = np.empty((GRID, GRID), int), np.empty((GRID, GRID))
+    for rows, values in model.decision_blocks(grid):
+        winner.flat[rows] = codes = model.votes(values).argmax(axis=1)
+        lead.flat[rows] = model.against_others(values, codes).min(axis=1)
+    tints = to_rgba_array([_colour(n) for n in range(len(model.classes))], alpha=0.1)
+    ax.imshow(tints[winner], extent=(*xs[[0, -1]], *ys[[0, -1]]), origin="lower", aspect="auto")
+    for code in np.unique(winner):
+        signed = np.where(winner == code, 1, -1) * np.abs(lead)
+        for level, style in ((0, "-"), (1, "--")):
+            if signed.min() < level < signed.max():
+                colour, width = ("dimgray", 0.8) if level else ("black", 1.3)
+                ax.contour(
+                    xs, ys, signed, [level], colors=colour, linewidths=width, linestyles=style
+                )
+
+
+def _draw_values(
+    model: Model, data: Matrix, groups: list[tuple[str, NDArray[Any]]], ax: Axes
+) -> list[Any]:
+    two = len(model.classes) == 2
+    codes = np.ones(data.shape[0], int)  # with two classes, f(x) is the second one's lead
+    if not two:
+        groups = groups[: len(model.classes)]
+        for code, (_, rows) in enumerate(groups):
+            codes[rows] = code
+    lead = np.empty(len(codes))
+    for block, values in model.decision_blocks(data):
+        lead[block] = model.against_others(values, codes[block]).min(axis=1)
+
+    ax.hist(
+        [lead[rows] for _, rows in groups],
+        bins=40,
+        stacked=True,
+        color=[_colour(n) for n in range(len(groups))],
+        label=[name for name, _ in groups],
+        alpha=0.7,
+    )
+    keys: list[Any] = ax.get_legend_handles_labels()[0][:MOST_IN_LEGEND]
+    keys.append(ax.axvline(0, color="black", linewidth=1.3, label="boundary"))
+    for level in (-1, 1) if two else (1,):
+        margin = ax.axvline(level, color="dimgray", linewidth=0.8, linestyle="--", label="margins")
+    measure = "decision value f(x)" if two else "decision value against the row's closest rival"
+    ax.set(xlabel=measure, ylabel="rows (stacked)")
+    return [*keys, margin]
+
+
+def _colour(code: int) -> str:
+    return COLOURS[code % len(COLOURS)]
