@@ -1,0 +1,30 @@
+"""kernelTrans.m: the Gaussian kernel between one point and many."""
+
+from typing import Any
+
+import numpy as np
+
+from matsmo import checks
+from matsmo.checks import Floats
+from matsmo.errors import InputError
+from matsmo.port import steps
+
+
+def kernelTrans(X: Any, A: Any, k1: float) -> Floats:
+    """exp(-|x - A|^2 / (2 * k1)) for each row x of X, bit for bit as kernelTrans.m gives it.
+
+    The result is 1-D for a 1-D `A`, and m x 1 for a 1 x n row.
+    """
+    X, A, k1 = checks.matrix(X, "X"), checks.real_array(A, "A"), checks.positive(k1, "k1")
+    m, n = X.shape
+    if A.size != n or A.shape[:-1] not in ((), (1,)):
+        raise InputError(
+            f"A has shape {A.shape}, but X has {n} columns: pass one row of that width."
+        )
+    checks.require_finite(A.reshape(1, n), "A")
+    K = np.empty(m)
+    with np.errstate(all="ignore"):
+        steps.gaussians(X.T.copy(), A.ravel(), k1, K)
+    if np.isnan(K).any():
+        raise InputError("kernelTrans overflowed: scale the data and k1 down.")
+    return K.reshape(m, 1) if A.ndim == 2 else K

@@ -1,0 +1,170 @@
+"""What the four solvers share around the compiled sweep: input, draws, progress and failures."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from matsmo import checks
+from matsmo.checks import Floats, Ints
+from matsmo.errors import DrawLimitError, InputError, NoPartnerError, NotOptimalWarning
+from matsmo.model.objectives import objectives
+from matsmo.port import state, steps
+from matsmo.port.streams import RandStream, as_stream
+from matsmo.progress import Progress
+
+SOLVERS = {
+    "smoSimple": state.SMO_SIMPLE,
+    "smoP": state.SMO_P,
+    "rbf_smoP": state.RBF_SMO_P,
+    "smoPK": state.SMO_PK,
+}
+NO_LIMIT = 2**62
+WARN_ABOVE_GAP = 0.25
+
+
+@dataclass
+class Call:
+    """The checked arguments of one of the blog's solvers."""
+
+    function: str
+    data: Floats
+    label: Floats
+    C: float
+    toler: float
+    maxIter: float
+    k1: float | None
+    label_shape: tuple[int, ...]
+
+    @classmethod
+    def checked(
+        cls, function: str, data: Any, label: Any, C: Any, toler: Any, maxIter: Any, k1: Any = None
+    ) -> "Call":
+        data, label, label_shape = checks.two_class_problem(data, label, function)
+        return cls(
+            function,
+            data,
+            label,
+            checks.positive(C, "C"),
+            checks.not_negative(toler, "toler"),
+            checks.not_negative(maxIter, "maxIter"),
+            checks.positive(k1, "k1") if function == "rbf_smoP" else None,
+            label_shape,
+        )
+
+
+class Run:
+    """One solver at work. Its outer loop drives it through `sweep`."""
+
+    attempts_per_call = NO_LIMIT
+
+    def __init__(
+        self,
+        call: Call,
+        rng: RandStream | int | None,
+        progress: bool | None = False,
+        max_draws: int = NO_LIMIT,
+    ) -> None:
+        self.call = call
+        self.oS = state.initial_state(
+            SOLVERS[call.function], call.data, call.label, call.C, call.toler, call.k1 or 0.0
+        )
+        steps.placeEveryone(self.oS)
+        self.all_rows = np.arange(len(call.label))
+        self.stream = as_stream(rng)
+        self.draws = self.all_rows[:0]
+        self._max_draws, self._draws_left = max_draws, max_draws
+        self._progress = Progress(call.function, progress)
+        self._passes = 0
+
+    def solve(self, outer_loop: Callable[["Run"], None]) -> tuple[float, Floats]:
+        self.follow(outer_loop)
+        self._warn_if_short()
+        return float(self.oS.now["b"]), self.oS.alphas.reshape(self.call.label_shape)
+
+    def follow(self, outer_loop: Callable[["Run"], None]) -> None:
+        with self._progress, np.errstate(all="ignore"):  # without the JIT, NumPy would warn
+            try:
+                outer_loop(self)
+            finally:
+                self._release_draws()
+
+    def non_bound_rows(self) -> Ints:
+        alphas = self.oS.alphas
+        return ((alphas > 0) & (alphas < self.call.C)).nonzero()[0]
+
+    def sweep(self, rows: Ints, passes: int = 1) -> int:
+        """Pass over `rows`. Returns the last pass, from 1, that changed a pair; 0 if none did."""
+        position, stop, last_pass = 0, passes * len(rows), 0
+        while position < stop:
+            position, last_change = self.advance(rows, position, stop)
+            if last_change >= 0:
+                last_pass = last_change // len(rows) + 1
+            if self._progress.due:
+                done, within = divmod(position, len(rows))
+                status = f"pass {self._passes + done + 1:,}, {self.oS.now['attempts']:,} steps"
+                self._progress.show(status, within, len(rows))
+        self._passes += passes
+        return last_pass
+
+    def advance(self, rows: Ints, position: int, stop: int) -> tuple[int, int]:
+        """Part of a sweep. Returns the position reached and the last that changed, or -1."""
+        attempt_limit = self.oS.now["attempts"] + self.attempts_per_call
+        position, last_change, outcome = steps.sweep(
+            self.oS, self.draws, rows, position, stop, attempt_limit
+        )
+        if outcome == steps.OUT_OF_DRAWS:
+            self.refill_draws()
+        elif outcome == steps.NO_PARTNER:
+            raise self.no_partner(self.oS.now["k"])
+        elif outcome == steps.OVERFLOW:
+            raise InputError(
+                f"{self.call.function} overflowed: its sums went past the largest float64. "
+                "Scale the data down, or lower C."
+            )
+        return position, last_change
+
+    def errors(self) -> Floats:
+        """calcEk of every row."""
+        while not steps.sumAllErrors(self.oS):
+            pass
+        return self.oS.everyone.errors[: len(self.all_rows)]
+
+    def refill_draws(self) -> None:
+        self._release_draws()
+        if self._draws_left == 0:
+            raise DrawLimitError(
+                f"{self.call.function} had not ended after {self._max_draws:,} random draws. "
+                "Standardise the data, lower C, raise max_draws, or use matsmo.smo."
+            )
+        count = min(max(16, 4 * len(self.draws)), 2**16, self._draws_left)
+        self.draws = self.stream.peek(len(self.all_rows), count)
+
+    def no_partner(self, k: int) -> NoPartnerError:
+        return NoPartnerError(
+            f"{self.call.function} found no partner for row {k + 1} (1-based): every candidate "
+            f"has the same error. The original {self.call.function}.m fails here too, on index "
+            "-1. Try another seed (rng), standardised data, a larger toler or C, or matsmo.smo."
+        )
+
+    def _release_draws(self) -> None:
+        used = int(self.oS.now["next_draw"])
+        self.oS.now["next_draw"] = 0
+        self.stream.skip(len(self.all_rows), used)
+        self._draws_left -= used
+
+    def _warn_if_short(self) -> None:
+        call = self.call
+        with np.errstate(all="ignore"):
+            margins = call.label * self.errors() + 1
+            gap = objectives(call.label, self.oS.alphas, margins, self.oS.now["b"], call.C).gap
+        if gap > WARN_ABOVE_GAP:
+            warnings.warn(
+                f"{call.function} stopped far from the optimum (relative gap {gap:.0%}); "
+                "the original stops there too.\nFor the optimum, use "
+                f"matsmo.smo(data, label, {call.C!r}, {call.toler or 0.001!r}, k1={call.k1!r}).",
+                NotOptimalWarning,
+                stacklevel=4,
+            )
