@@ -1,0 +1,6 @@
+function oS = new_state(data, label, C, toler, gram)
+% gram is the kernel matrix, or empty for a linear SVM.
+    oS = struct('data', data, 'label', label(:), 'C', C, 'toler', toler, 'gram', gram, ...
+        'b', 0, 'alphas', zeros(numel(label), 1), ...
+        'marks_rows', true, 'marked', false(1, numel(label)));
+end
