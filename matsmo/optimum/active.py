@@ -1,0 +1,124 @@
+"""The rows still in play, improved one working set at a time."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsmo.checks import Floats, Ints, Matrix
+from matsmo.model.gram import Gram
+from matsmo.model.team import Team
+from matsmo.optimum.cache import RowCache
+from matsmo.optimum.dual import Dual
+from matsmo.optimum.newton import optimise_free
+from matsmo.optimum.pairs import optimise_pairs
+
+WORKING_SET = 512  # its kernel block stays in a core's cache
+REDUCTION = 0.15  # a working set is left when its violation has fallen to this share
+CACHE_FROM_FEATURES = 128  # with fewer, a kernel value is quicker computed than fetched
+
+
+class ActiveSet:
+    def __init__(
+        self, gram: Gram, points: Matrix, whole: Dual, cache_bytes: float, team: Team
+    ) -> None:
+        self._gram, self._points, self._whole, self._team = gram, points, whole, team
+        self._rows = np.arange(len(whole.beta))
+        self._carried = self._rows[:0]
+        kernel = gram.kernel
+        costly = kernel.name == "callable" or (
+            kernel.name != "linear" and points.shape[1] >= CACHE_FROM_FEATURES
+        )
+        self._cache_bytes = cache_bytes if costly else 0
+        self._cache: RowCache | None = None
+        self.dual = whole.part(self._rows)
+        self.noise = 0.0  # about how far rounding alone can move a slope
+
+    def shrink(self) -> None:
+        """Set aside rows that sit at a bound, well clear of every violating pair."""
+        if len(self._rows) <= WORKING_SET:
+            return
+        rising, falling = self.dual.ends()
+        top, bottom = rising.max(), falling.min()
+        margin = (top - bottom) / 4
+        stays = (rising >= bottom - margin) | (falling <= top + margin)
+        stays[self._carried] = True
+        # Shrinking empties the cache, so with one it has to gain more.
+        if stays.mean() < (0.5 if self._cache else 0.85):
+            self._carried = stays.cumsum()[self._carried] - 1
+            kept = stays.nonzero()[0]
+            self._rows, self._points = self._rows[kept], self._points[kept]
+            self.dual, self._cache = self.dual.part(kept), None
+
+    def improve(self, violation: float, goal: float, max_steps: int) -> tuple[int, float]:
+        """Optimise one working set. Returns the steps taken and the dual objective's gain."""
+        chosen = self._working_set()
+        everyone = len(chosen) == len(self._rows)
+        part, K = self.dual.part(chosen), self._whole_block if everyone else self._block(chosen)
+        tolerance = goal / 2 if everyone else max(goal / 2, violation * REDUCTION)
+        steps = self._optimise(K, part, tolerance, max_steps)
+
+        moves = part.beta - self.dual.beta[chosen]
+        gain = float(moves @ (part.slope + self.dual.slope[chosen])) / 2
+        self.dual.beta[chosen] = self._whole.beta[self._rows[chosen]] = part.beta
+        if everyone:
+            self.dual.slope = part.slope
+        else:
+            moved = moves.nonzero()[0]
+            self.dual.slope -= self._times(chosen[moved], moves[moved])
+            # Without some overlap, successive working sets undo each other's work.
+            free = part.free()
+            self._carried = chosen[free[np.argsort(-np.abs(moves[free]))[: WORKING_SET // 2]]]
+        return steps, gain
+
+    @cached_property
+    def _whole_block(self) -> NDArray[Any]:
+        """Once all rows fit in a working set, they shrink no more, and their block is kept."""
+        return self._gram.block(self._points, self._points, self._team)
+
+    def _block(self, chosen: Ints) -> NDArray[Any]:
+        points = self._points[chosen]
+        return self._gram.block(points, points, self._team)
+
+    def _working_set(self) -> Ints:
+        """The rows carried over, and the worst violators from both ends of the slope."""
+        if len(self._rows) <= WORKING_SET:
+            return np.arange(len(self._rows))
+        rising, falling = self.dual.ends()
+        each = (WORKING_SET - len(self._carried)) // 2
+        rising[self._carried] = -np.inf
+        highest = np.argpartition(rising, -each)[-each:]
+        falling[self._carried] = falling[highest] = np.inf
+        lowest = np.argpartition(falling, each)[:each]
+        chosen = np.zeros(len(self._rows), np.bool_)
+        chosen[self._carried] = chosen[highest] = chosen[lowest] = True
+        return chosen.nonzero()[0]
+
+    def _optimise(self, K: NDArray[Any], part: Dual, tolerance: float, max_steps: int) -> int:
+        diagonal = K.diagonal().astype(np.float64)
+        lengths = np.sqrt(np.abs(diagonal))
+        variables = (part.beta, part.slope, part.low, part.high)
+        steps = 0
+        for _ in range(10):
+            self._team.check()
+            scale = 1 + lengths.max() * np.linalg.norm(part.beta * lengths)
+            self.noise = float(np.finfo(K.dtype).eps * 4 * scale)
+            allowed = min(10 * len(K), max_steps - steps)
+            taken, done = optimise_pairs(
+                K, diagonal, *variables, max(tolerance, self.noise / 2), allowed
+            )
+            steps += taken
+            if done or steps == max_steps:
+                break
+            optimise_free(K, *variables)
+        return steps
+
+    def _times(self, rows: Ints, moves: Floats) -> Floats:
+        if not self._cache_bytes:
+            return self._gram.times(self._points, self._points[rows], moves, self._team)
+        if self._cache is None:
+            self._cache = RowCache(self._gram, self._points, self._cache_bytes, self._team)
+        free = np.zeros(len(self._rows), np.bool_)  # a row at its bound seldom moves again
+        free[self.dual.free()] = True
+        return self._cache.times(rows, moves, free)

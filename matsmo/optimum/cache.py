@@ -1,0 +1,54 @@
+"""A bounded cache of kernel rows, for kernels that cost more to compute than to fetch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsmo.checks import Floats, Ints, Matrix
+from matsmo.model.gram import TILE, Gram, spans
+from matsmo.model.team import Team
+
+
+class RowCache:
+    """Rows of K(points, points), stored tile by tile so that each thread works on its own."""
+
+    def __init__(self, gram: Gram, points: Matrix, max_bytes: float, team: Team) -> None:
+        self._gram, self._points, self._team = gram, points, team
+        m = points.shape[0]
+        capacity = min(m, int(max_bytes // (m * points.dtype.itemsize)))
+        self._tiles = [
+            (span, np.empty((capacity, span.stop - span.start), points.dtype))
+            for span in spans(m, TILE, team.size)
+        ]
+        self._slot_of = np.full(m, -1)
+        self._row_in = np.full(capacity, -1)
+
+    def times(self, rows: Ints, weights: Floats, worth_keeping: NDArray[np.bool_]) -> Floats:
+        """K(points, points[rows]) @ weights. `worth_keeping` has an entry for each point."""
+        weights = weights.astype(self._points.dtype)
+        hit = self._slot_of[rows] >= 0
+        hit_slots, missing = self._slot_of[rows[hit]], rows[~hit]
+        stored, new_slots = self._reassign(missing, worth_keeping)
+        others = self._gram.opposite(self._points[missing])
+        hit_weights, missing_weights = weights[hit], weights[~hit]
+        out = np.empty(len(self._slot_of))
+
+        def add_up(tile: tuple[slice, Floats]) -> None:
+            span, store = tile
+            out[span] = hit_weights @ store[hit_slots]  # read first: a slot may be reused below
+            if len(missing):
+                values = self._gram.tile(others, self._points[span])
+                out[span] += missing_weights @ values
+                store[new_slots] = values[stored]
+
+        self._team.map(add_up, self._tiles)
+        return out
+
+    def _reassign(self, missing: Ints, worth_keeping: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+        """Give spare slots to missing rows. Returns their places in `missing`, and the slots."""
+        spare = ((self._row_in < 0) | ~worth_keeping[self._row_in]).nonzero()[0]
+        stored = worth_keeping[missing].nonzero()[0][: len(spare)]
+        slots = spare[: len(stored)]
+        evicted = self._row_in[slots]
+        self._slot_of[evicted[evicted >= 0]] = -1
+        self._row_in[slots], self._slot_of[missing[stored]] = missing[stored], slots
+        return stored, slots
