@@ -1,0 +1,3 @@
+from matsmo.cli import main
+
+main()

@@ -1,0 +1,96 @@
+"""matsmo parity"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from matsmo.cli import shared
+from matsmo.errors import InputError
+
+
+def parity(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Your data; else the blog's experiments.")
+    ] = None,
+    ref: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder of .m files; else matsmo's own.")
+    ] = None,
+    function: Annotated[
+        str | None, Option(metavar="NAME", help="Only smoSimple, smoP, rbf_smoP or kernelTrans.")
+    ] = None,
+    seeds: Annotated[int, Option(metavar="N", help="Run seeds 0 to N - 1.")] = 3,
+    blas: Annotated[
+        str, Option(metavar="reference|system", help="'system' leaves Octave as it is.")
+    ] = "reference",
+    require: Annotated[
+        str, Option(metavar="identical|equivalent", help="Exit with 1 below this verdict.")
+    ] = "equivalent",
+    recording: Annotated[
+        Path | None, Option(metavar="FILE", help="Check a matsmo_record run, without Octave.")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="PICTURE", help="Draw both paths.")] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="For each run in Octave.")] = 120,
+    data: shared.Data = None,
+    label: shared.Label = None,
+    samples: shared.Samples = None,
+    ignore: shared.Ignore = None,
+    C: shared.Cost = None,
+    toler: shared.Toler = None,
+    max_iter: shared.MaxIter = None,
+    k1: shared.K1 = None,
+    gamma: shared.Gamma = None,
+    stream: shared.Stream = "matlab",
+    as_json: shared.Json = False,
+) -> None:
+    """Run the .m files under Octave, and check the port against them step by step."""
+    from matsmo.parity import check_recording, compare
+    from matsmo.parity.report import rank_of_requirement
+    from matsmo.port.blog import k1_of
+
+    rank_of_requirement(require)
+    if plot:
+        from matsmo.files.picture import check_picture, save_picture
+        from matsmo.parity.figure import draw_paths
+
+        check_picture(plot, [file, recording])
+    if (data or label or samples or ignore) and not file:
+        raise InputError("--data and --label choose within a FILE: name one.")
+    width = k1_of(k1, shared.gamma_value(gamma))
+    if recording:
+        if any(given is not None for given in (file, ref, function, C, toler, max_iter, width)):
+            raise InputError("A recording holds its own data and parameters: give it alone.")
+        report = check_recording(recording)
+    else:
+        X, y, notes = _two_classes(file, shared.flags(data, label, samples, ignore))
+        report = compare(
+            X,
+            y,
+            ref=ref,
+            function=function,
+            C=C,
+            toler=toler,
+            maxIter=max_iter,
+            k1=width,
+            seeds=seeds,
+            stream=stream,
+            blas=blas,
+            timeout=timeout,
+        )
+        report.notes += notes
+    shared.report(report.as_dict(), [str(report)], as_json=as_json)
+    if plot:
+        save_picture(draw_paths(report), plot)
+    raise Exit(0 if report.meets(require) else 1)
+
+
+def _two_classes(file: Path | None, chosen: Any) -> tuple[Any, Any, list[str]]:
+    from matsmo.files.dataset import read_dataset
+    from matsmo.files.labels import classes_of
+
+    if file is None:
+        return None, None, []
+    dataset = read_dataset(file, chosen)
+    classes, codes = classes_of(dataset.label, two_only="The blog's code")
+    coding = "{} as -1 and {} as +1".format(*shared.plain_labels(classes.tolist()))
+    return dataset.data, 2.0 * codes - 1, [f"Read {dataset.path}: {dataset.reading}; {coding}"]

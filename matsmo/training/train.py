@@ -1,0 +1,123 @@
+"""Tune, cross-validate and fit, then measure the result."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from matsmo import checks
+from matsmo.checks import Ints, Matrix
+from matsmo.errors import InputError, NotOptimalWarning
+from matsmo.files.dataset import Dataset
+from matsmo.files.labels import classes_of, text_of
+from matsmo.model.model import Model
+from matsmo.model.objectives import objectives
+from matsmo.optimum.estimator import scale_gamma
+from matsmo.progress import Progress
+from matsmo.training.recipe import Recipe
+
+TUNING_FOLDS = 5
+C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
+GAMMA_FACTORS = (1 / 16, 1 / 4, 1, 4, 16)  # of scikit-learn's "scale"
+
+
+@dataclass
+class Trained:
+    model: Model
+    class_sizes: list[int]
+    errorCount: int
+    relative_gap: float  # the worst among the pairs of classes
+    folds: int | None = None
+    cv_error: float | None = None
+    tuned: dict[str, float] = field(default_factory=dict)
+
+
+def train(dataset: Dataset, recipe: Recipe) -> Trained:
+    two_only = recipe.solver if recipe.solver != "smo" else None
+    classes, codes = classes_of(dataset.label, two_only)
+    X, sizes = dataset.data, np.bincount(codes)
+    if recipe.standardize:
+        X = checks.real_array(X, "data")  # centring fills in a sparse matrix
+    scaler = StandardScaler() if recipe.standardize else "passthrough"
+    pipeline = Pipeline([("scale", scaler), ("svm", recipe.estimator())])
+
+    folds = recipe.folds or (min(TUNING_FOLDS, max(int(sizes.min()), 2)) if recipe.tune else None)
+    tuned: dict[str, float] = {}
+    cv_error = None
+    with warnings.catch_warnings(
+        action="ignore", category=NotOptimalWarning
+    ):  # the gap is reported
+        if folds:
+            if sizes.min() < folds:
+                raise InputError(
+                    f"Class {text_of(classes.tolist()[sizes.argmin()])} has {sizes.min()} rows, "
+                    f"too few for {folds} folds: lower --cv, or drop that class."
+                )
+            tuned, cv_error = _search(pipeline, X, codes, recipe, folds)
+            pipeline["svm"].set_params(**tuned)
+        pipeline.fit(X, codes)
+
+    model = replace(
+        pipeline["svm"].model_,
+        classes=classes,
+        scaling=(scaler.mean_, scaler.scale_) if isinstance(scaler, StandardScaler) else None,
+        feature_names=dataset.feature_names,
+        label_name=dataset.label_name,
+    )
+    return Trained(model, sizes.tolist(), *_measure(model, X, codes), folds, cv_error, tuned)
+
+
+def _search(
+    pipeline: Pipeline, X: Matrix, codes: Ints, recipe: Recipe, folds: int
+) -> tuple[dict[str, float], float]:
+    """The best values on the grid, which is one point without --tune, and their error."""
+    grid = _grid(X, recipe) if recipe.tune else {}
+    fits, done = len(ParameterGrid(grid)) * folds, 0
+    with Progress("cross-validation") as bar:
+
+        def accuracy(estimator: Pipeline, X: Matrix, y: Ints) -> float:
+            nonlocal done
+            done += 1
+            bar.show(f"fit {done} of {fits}", done, fits)
+            return float(np.mean(estimator.predict(X) == y))
+
+        splits = StratifiedKFold(folds, shuffle=True, random_state=recipe.seed)
+        search = GridSearchCV(
+            pipeline, grid, scoring=accuracy, cv=splits, refit=False, error_score="raise"
+        ).fit(X, codes)
+    best = {name.removeprefix("svm__"): value for name, value in search.best_params_.items()}
+    return best, float(1 - search.best_score_)
+
+
+def _grid(X: Matrix, recipe: Recipe) -> dict[str, Any]:
+    """What the user has set stays as it is."""
+    grid: dict[str, Any] = {"svm__C": C_GRID} if recipe.C is None else {}
+    if recipe.kernel != "linear" and recipe.k1 is None and recipe.gamma is None:
+        scale = 1 / X.shape[1] if recipe.standardize else scale_gamma(X, np.ones(X.shape[0]))
+        gammas = [scale * factor for factor in GAMMA_FACTORS]
+        if recipe.solver == "smo":
+            grid["svm__gamma"] = gammas
+        else:
+            grid["svm__k1"] = [0.5 / gamma for gamma in gammas]
+    return grid
+
+
+def _measure(model: Model, X: Matrix, codes: Ints) -> tuple[int, float]:
+    """The training errors and the relative gap, from one pass over the data."""
+    assert model.C
+    margins, errors = np.empty((len(codes), len(model.classes) - 1)), 0
+    for rows, values in model.decision_blocks(X):
+        errors += int((model.votes(values).argmax(axis=1) != codes[rows]).sum())
+        margins[rows] = model.against_others(values, codes[rows])
+    alphas, gaps = model.alphas.reshape(margins.shape), []
+    members = [np.flatnonzero(codes == code) for code in range(len(model.classes))]
+    for (first, second), b in zip(model.pairs, model.intercepts, strict=True):
+        pair_rows = np.concatenate([members[first], members[second]])
+        label = np.where(codes[pair_rows] == second, 1.0, -1.0)
+        cells = pair_rows, np.where(label > 0, first, second - 1)
+        gaps.append(objectives(label, alphas[cells], margins[cells], b, model.C).gap)
+    return errors, max(gaps)
