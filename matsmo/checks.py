@@ -73,7 +73,7 @@ def require_finite(array: Matrix, name: str) -> None:
     else:
         row = int(np.unravel_index(first, array.shape)[0])
     raise InputError(
-        f"{name} holds {'NaN' if np.isnan(stored[first]) else 'Inf'} in row {row + 1} "
+        f"{name} holds {'NaN' if np.isnan(stored[first]) else 'infinity (Inf)'} in row {row + 1} "
         f"(1-based; Python index {row}): remove the row or fill in the value."
     )
 

@@ -1,5 +1,6 @@
 """The command line. Commands import their libraries when they run, so that --help is quick."""
 
+import io
 import sys
 import warnings
 from typing import Any
@@ -22,6 +23,8 @@ for command in (demo.demo, train.train, predict.predict, plot.plot, info.info, p
 
 def main() -> None:
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="matsmo")
     except (MatsmoError, OSError, MemoryError) as error:

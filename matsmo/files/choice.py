@@ -50,6 +50,8 @@ class Chooser:
         sources = self._sources(file)
         readings = [reading for name in sources for reading in self._readings(name)]
         fitting = [reading for reading in readings if self._fits(reading)]
+        labels = {reading.label for reading in fitting}  # these are no unlabelled data as well
+        fitting = [r for r in fitting if r.label is not None or r.data not in labels]
         if len(fitting) == 1 and not self._doubtful(fitting[0]):
             return fitting[0]
         if fitting:
@@ -161,15 +163,19 @@ class Chooser:
             place = self._named(bare, known) if names else self._place(bare, known)
             if place is not None and (names or self._are_labels(var.column(matrix, place))):
                 return place
+        if self._expected and self._expected.feature_names and names:  # spare columns are allowed
+            return last if self._are_classes(var.column(matrix, last)) else None
         sure = bool(names) and names[last].casefold() in LABEL_NAMES
         return last if last > 0 and self._are_labels(var.column(matrix, last), sure=sure) else None
 
     def _are_labels(self, values: NDArray[Any], *, sure: bool = False) -> bool:
-        if self._expected:
-            known = set(map(key_of, self._expected.classes.tolist()))
-            if all(key_of(value) in known for value in set(values[:1000].tolist())):
-                return True
+        if self._are_classes(values):
+            return True
         return (len(values) > 2 or not self._expected) and look_like_labels(values, sure=sure)
+
+    def _are_classes(self, values: NDArray[Any]) -> bool:
+        known = set(map(key_of, self._expected.classes.tolist())) if self._expected else set()
+        return all(key_of(value) in known for value in set(values[:1000].tolist()))
 
     def _fits(self, reading: Reading) -> bool:
         columns = self.feature_columns(reading)

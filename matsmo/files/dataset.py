@@ -103,7 +103,8 @@ class _Source:
             if not isinstance(cell, int | float):
                 raise InputError(
                     f"{self.cell(row, place)} holds {str(cell)[:40]!r}, which is not a number: "
-                    f"mend the cell, or leave the column out with --ignore {place + 1}."
+                    f"mend the cell, leave the column out with --ignore {place + 1}, or if it "
+                    f"holds the classes, add --label {place + 1}."
                 )
             numbers[row] = cell
         return numbers

@@ -61,9 +61,9 @@ def _through_scipy(path: Path, **options: Any) -> Variables:
 
 
 def _through_matio(path: Path) -> Variables:
-    import matio
+    with warnings.catch_warnings(action="ignore"):  # of pandas' options, and of time formats
+        import matio
 
-    with warnings.catch_warnings(action="ignore"):  # about time formats, which training never uses
         variables = matio.load_from_mat(str(path), spmatrix=False)
     return {name: value for name, value in variables.items() if not name.startswith("__")}
 
@@ -87,8 +87,8 @@ def save(path: str | PathLike[str], /, **variables: Any) -> None:
             if _is_ascii(contents):
                 scipy.io.savemat(file, contents, long_field_names=True)
             else:  # Octave cuts SciPy's UTF-8 short; mat-io writes UTF-16, as MATLAB does
-                import matio
-
+                with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                    import matio
                 matio.save_to_mat(file.name, contents, version="v7")
         except (TypeError, ValueError, scipy.io.matlab.MatWriteError) as error:
             raise InputError(f"Cannot save {path}: {error}. Save numbers and text.") from None

@@ -14,6 +14,7 @@ LABEL_NAMES = {"label", "labels", "class", "target", "y", "标签", "类别"}
 
 NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?")
 COMMA_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+COMMENT = re.compile(r"%|#(?!N/A|[A-Z0/]+[!?]|##)")  # not a spreadsheet's #DIV/0!
 DOT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 
 
@@ -51,8 +52,14 @@ def detect_layout(head: list[str]) -> Layout:
     full = [line.cells for line in body if len(line.cells) == width]
     numeric = [c for c in range(width) if 2 * _numbers([cells[c] for cells in full]) >= len(full)]
 
-    first = next(line for line in body if _is_data(line, numeric, width))
-    rows = [line for line in body if line.number >= first.number]
+    words = {(c, cells[c]) for cells in full for c in range(width) if c not in numeric and cells[c]}
+    first = next(
+        line
+        for line in lines
+        if not _is_comment(line)
+        and (_is_data(line, numeric, width) or not words.isdisjoint(enumerate(line.cells)))
+    )
+    rows = [first, *(line for line in body if line.number > first.number)]
     if len(rows) > 1 and _is_numeric_header(first.cells, [line.cells for line in rows[1:]]):
         rows = rows[1:]
     names = _header([line for line in lines if line.number < rows[0].number], rows, width)
@@ -84,7 +91,7 @@ def _score(lines: list[list[str]]) -> tuple[int, int]:
 
 
 def _is_comment(line: Line) -> bool:
-    return line.cells[0].startswith(("#", "%")) and not line.cells[0].startswith("#N/A")
+    return bool(COMMENT.match(line.cells[0]))
 
 
 def _is_data(line: Line, numeric: list[int], width: int) -> bool:
@@ -110,7 +117,7 @@ def _is_numeric_header(cells: list[str], below: list[list[str]]) -> bool:
     ]
     if any(word.casefold() in LABEL_NAMES for word in new_words):
         return True
-    if len(new_words) > max(len(cells) / 2, 1):
+    if len(new_words) > max(len(cells) / 2, 1) and cells[-1] not in columns[-1]:
         return True
     numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
     counting = len(numbers) > 2 and numbers == [str(place) for place in range(len(numbers))]

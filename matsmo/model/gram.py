@@ -60,7 +60,7 @@ class Gram:
             team.check()
             self.tile(A[rows], B, out[rows])
 
-        team.map(fill, spans(A.shape[0], TILE, team.size))
+        team.map(fill, spans(A.shape[0], TILE))
         return out
 
     def times(self, A: Matrix, B: Matrix, weights: Floats, team: Team) -> Floats:
@@ -77,7 +77,7 @@ class Gram:
                 team.check()
                 sums += self.tile(points, others) @ factors
 
-        team.map(add_up, spans(A.shape[0], TILE, team.size))
+        team.map(add_up, spans(A.shape[0], TILE))
         return out
 
     def opposite(self, B: Matrix) -> Matrix:
@@ -108,10 +108,10 @@ class Gram:
         return out
 
 
-def spans(length: int, most: int, shares: int = 1) -> list[slice]:
-    """Even slices of at most `most`; an even number of them if threads will share them."""
+def spans(length: int, most: int) -> list[slice]:
+    """Even slices of at most `most`; one, or an even number for threads to share."""
     count = -(-length // most)
-    count += count % 2 if count > 1 and shares > 1 else 0
+    count += count % 2 if count > 1 else 0
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 

@@ -17,7 +17,7 @@ class RowCache:
         capacity = min(m, int(max_bytes // (m * points.dtype.itemsize)))
         self._tiles = [
             (span, np.empty((capacity, span.stop - span.start), points.dtype))
-            for span in spans(m, TILE, team.size)
+            for span in spans(m, TILE)
         ]
         self._slot_of = np.full(m, -1)
         self._row_in = np.full(capacity, -1)

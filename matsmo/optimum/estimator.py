@@ -161,9 +161,10 @@ class SVC(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Matrix:
         check_is_fitted(self, "model_")
+        finite = self.kernel == "precomputed"  # otherwise the model checks, and names the row
         with _as_input_error():
             return validate_data(
-                self, _plain(X), accept_sparse="csr", ensure_all_finite=False, reset=False
+                self, _plain(X), accept_sparse="csr", ensure_all_finite=finite, reset=False
             )
 
     def _settings(self) -> Settings:

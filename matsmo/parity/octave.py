@@ -85,12 +85,12 @@ class Octave:
         for file in [*source.glob(pattern), *source.glob("private/*.m")]:
             if file.is_file():
                 shutil.copyfile(file, target / file.relative_to(source))
-        return str(target)
+        return target.name  # not the whole path: oct2py cuts text with non-ASCII characters short
 
     def _tidied(self, error: str) -> str:
         message = error.removeprefix("Octave evaluation error:").split("error: called from")[0]
         for folder in self._on_path:
-            message = message.replace(folder + os.sep, "")
+            message = message.replace(f"{self.folder.resolve() / folder}{os.sep}", "")
         lines = [line.strip() for line in message.replace("error: ", "", 1).splitlines()]
         return "Octave reported: " + " ".join(line for line in lines if line.strip("^"))
 

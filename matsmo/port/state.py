@@ -92,6 +92,6 @@ def _panel(blocks: int, n: int, cached_slots: int, cached_rows: int) -> Panel:
         errors=np.empty(blocks * BLOCK),
         version=np.zeros(blocks, np.int64),
         # One more row, for values that are not kept; the odd width spreads rows over the CPU cache.
-        K=np.empty((cached_slots + 1, cached_rows + 8)),
+        K=np.empty((cached_slots + 1, max(cached_rows, BLOCK) + 8)),
         known=np.zeros((cached_slots, cached_rows // BLOCK), np.bool_),
     )
