@@ -1,0 +1,208 @@
+import csv
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import matsmo
+from matsmo.bundled import FIXTURES
+from tests.helpers import python, stand_in
+
+DATA, NDATA = FIXTURES / "Data.mat", FIXTURES / "NData.mat"
+
+
+def facts(cli, *arguments):
+    result = cli(*arguments, "--json")
+    assert result.status == 0, result.err
+    return json.loads(result.out)
+
+
+def write_table(name="t.csv", labels=("=1+1", "[red]$\\x$")):
+    data, label = stand_in()
+    lines = [f"{x},{z},{labels[int(y > 0)]}\n" for (x, z), y in zip(data, label, strict=True)]
+    Path(name).write_text("$\\bad$,b,kind\n" + "".join(lines))
+    return name
+
+
+def test_demo_gives_the_known_answers(cli, originals):
+    printed = cli("demo", originals, "--out", "pictures").out
+    for known in (
+        "-3.7983774588786114",
+        "smoSimple: 18 30 56\n",
+        "-2.704585712295802",
+        "smoP: 5 6 18 19 24 30\n",
+        "-7.01893803081718",
+        "477.336",
+        "rbf_smoP: 3 4 5 7 11 12 18 19 20 22 25 27 29 75 91\n",
+    ):
+        assert known in printed
+    assert len(list(Path("pictures").glob("*.png"))) == 3
+    rbf = facts(cli, "demo", originals, "--seed", 22)["runs"][2]
+    assert (rbf["errorCount"], rbf["optimum"]["errorCount"]) == (2, 6)
+
+
+REFUSED = {
+    "ex6data1_mangled.mat": "damaged",
+    "octave_binary.mat": "save -v7",
+    "octave_hdf5.mat": "save -v7",
+}
+
+
+def test_every_users_file(cli, user_files):
+    files = [f for f in user_files.iterdir() if f.name not in ("SOURCES.tsv", "test_tables_v7.mat")]
+    asked = set()
+    for file in files:
+        first = cli("train", file, "-o", "m.mat", "--json")
+        if file.name in REFUSED:
+            assert (first.status, REFUSED[file.name] in first.err) == (2, True)
+            continue
+        flags = []
+        if first.status:
+            asked.add(file.stem)
+            flags = shlex.split(first.err.splitlines()[-1])
+        trained = (
+            facts(cli, "train", file, "-o", "m.mat", *flags) if flags else json.loads(first.out)
+        )
+        if file.stem == "hastieMixture":  # it also holds a grid of points with no labels
+            flags = ["--data", "ans.X"]
+        predicted = facts(cli, "predict", "m.mat", file, *flags)
+        assert (predicted["rows"], predicted["errorCount"]) == (
+            trained["rows"],
+            trained["errorCount"],
+        )
+        assert trained["errorCount"] < trained["rows"] / 2
+        assert trained["relative_gap"] < 1e-4
+    assert asked == {"bankruptcy", "crabs", "rip"}
+    assert "table_numeric" in cli("info", user_files / "test_tables_v7.mat").out
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("ex6data1.mat", "octave_text.mat", "ascii.mat"),
+        ("heart_scale.libsvm", "heart_scale_sparse.mat"),
+    ],
+)
+def test_forms_of_the_same_data(cli, user_files, names):
+    predictions = []
+    for name in names:
+        facts(cli, "train", user_files / name, "-o", "m.mat")
+        predictions += [facts(cli, "predict", "m.mat", user_files / n)["predicted"] for n in names]
+    assert all(found == predictions[0] for found in predictions)
+
+
+def test_spam(cli, user_files):
+    facts(cli, "train", user_files / "spamTrain.mat", "-o", "m", "--kernel", "linear", "-C", 0.1)
+    assert "(98.9% right)" in cli("predict", "m", user_files / "spamTest.mat").out
+
+
+def test_a_blog_solver_has_the_blogs_defaults_and_bits(cli):
+    result = cli("train", NDATA, "-o", "m.mat", "--solver", "RBF_SMOP", "--seed", 3)
+    assert "--solver smo reaches the optimum" in result.out
+    b, alphas = matsmo.rbf_smoP(*stand_in("NData.mat"), 200, 0.0001, 1000, 1.3, rng=3)
+    model = matsmo.Model.load("m.mat")
+    assert (model.b, model.alphas.tolist(), model.seed) == (b, alphas.tolist(), 3)
+    gap = matsmo.audit(*stand_in("NData.mat"), b, alphas, 200, 0.0001, k1=1.3).relative_gap
+    assert f"{gap:.3%}" in result.out
+
+
+def test_cross_validation_matches_scikit_learns(cli):
+    from sklearn import model_selection, pipeline, preprocessing, svm
+
+    found = facts(cli, "train", NDATA, "-o", "m.mat", "--cv", 4, "--standardize", "-C", 0.2)
+    peer = pipeline.make_pipeline(preprocessing.StandardScaler(), svm.SVC(C=0.2))
+    folds = model_selection.StratifiedKFold(4, shuffle=True, random_state=0)
+    accuracy = model_selection.cross_val_score(peer, *stand_in("NData.mat"), cv=folds).mean()
+    assert found["cv_error"] == pytest.approx(1 - accuracy)
+    assert found["cv_error"] > 0
+
+
+def test_tuning_searches_only_what_is_not_given(cli):
+    def tuned(*flags):
+        return facts(cli, "train", NDATA, "-o", "m.mat", "--tune", *flags)["tuned"]
+
+    best = tuned()
+    model = matsmo.Model.load("m.mat")
+    assert best == {"C": model.C, "gamma": pytest.approx(model.kernel.gamma)}
+    assert list(tuned("-C", 3)) == ["gamma"]
+    assert list(tuned("--solver", "rbf_smoP", "-C", 100)) == ["k1"]
+
+
+def test_labels_stay_text(cli):
+    facts(cli, "train", write_table(), "-o", "m.mat")
+    assert "[red]$\\x$" in cli("predict", "m.mat", "t.csv", "-o", "out.csv").out
+    with Path("out.csv").open() as file:
+        assert {row["predicted"] for row in csv.DictReader(file)} == {"'=1+1", "[red]$\\x$"}
+    assert cli("predict", "m.mat", "t.csv", "-o", "out.mat").status == 0
+    assert matsmo.load("out.mat")["predicted"].shape == (100, 1)
+    assert cli("plot", "m.mat", "t.csv", "-o", "p.svg").status == 0
+    assert "class [red]$\\x$" in Path("p.svg").read_text()
+
+
+@pytest.mark.parametrize(("features", "classes"), [(1, 2), (2, 3), (4, 2), (4, 3)])
+def test_plots(cli, features, classes):
+    label = np.arange(60) % classes
+    data = np.random.default_rng(0).normal(size=(60, features)) + label[:, None]
+    matsmo.save("d.mat", X=data, y=label)
+    matsmo.save("bare.mat", X=data)
+    facts(cli, "train", "d.mat", "-o", "m.mat", "--standardize")
+    for file, word in (("d.mat", "class 1"), ("bare.mat", "predicted 1")):
+        assert cli("plot", "m.mat", file, "-o", "p.svg").status == 0
+        picture = Path("p.svg").read_text()
+        assert word in picture
+        assert ("support vectors" if features == 2 else "decision value") in picture
+
+
+def test_info(cli):
+    assert facts(cli, "info", DATA)["variables"]["Data"] == "100 x 3 double"
+    assert facts(cli, "info", FIXTURES / "model_v1.mat")["model"]["features"] == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train missing.csv -o old.mat", "No such file"),
+        ("train empty.mat -o old.mat", "is empty"),
+        ("train cut.mat -o old.mat", "truncated"),
+        ("train d.mat -o old.mat --data Z", "no matrix named Z"),
+        ("train d -o d.mat", "also an input"),
+        ("train d.mat -o link", "also an input"),
+        ("train d.mat -o nowhere/m.mat", "create the folder"),
+        ("train d.mat -o old.mat -C -1", "C must be positive"),
+        ("train d.mat -o old.mat --k1 1 --gamma 1", "only one"),
+        ("train d.mat -o old.mat --solver smoP --kernel rbf", "only the linear kernel"),
+        ("train d.mat -o old.mat --solver newton", "--solver must be one of"),
+        ("train d.mat -o old.mat --label 1", "Classes must repeat"),
+        ("train d.mat -o old.mat --cv 60", "too few for 60 folds"),
+        ("predict d.mat d.mat -o old.mat", "not a matsmo model"),
+        ("predict newer.mat d.mat -o old.mat", "newer matsmo"),
+        ("predict m.mat wide.mat -o old.mat", "does not match the model"),
+        ("predict m.mat t.csv -o old.mat", "code the labels as"),
+        ("predict m.mat d.mat -o m.mat", "also an input"),
+        ("plot m.mat d.mat -o old.mat", "no picture's name"),
+        ("parity --recording cut.mat", "truncated"),
+        ("demo nowhere", "Cannot open"),
+    ],
+)
+def test_bad_input(cli, tmp_path, command, message):
+    Path("d.mat").write_bytes(DATA.read_bytes())
+    Path("cut.mat").write_bytes(DATA.read_bytes()[:900])
+    Path("empty.mat").touch()
+    Path("old.mat").write_text("precious")
+    Path("link.mat").symlink_to("d.mat")
+    matsmo.save("wide.mat", X=np.eye(7)[:5])
+    matsmo.save("newer.mat", format_version=2)
+    matsmo.SVC().fit(*stand_in()).model_.save("m.mat")
+    write_table()
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    result = cli(*command.split())
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_help_loads_no_heavy_library():
+    loaded = python("import sys, matsmo.cli; print(*sys.modules)").split()
+    assert not {"numpy", "numba", "scipy", "pandas", "sklearn", "matplotlib"} & set(loaded)

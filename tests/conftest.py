@@ -1,0 +1,68 @@
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from matsmo.cli import main
+from matsmo.parity.octave import Octave
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+os.environ["MPLBACKEND"] = "agg"
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs ../shared, which holds the blog's own files and real users' files")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def originals(shared):
+    return shared / "originals"
+
+
+@pytest.fixture(scope="session")
+def user_files(shared):
+    return shared / "user-files"
+
+
+@pytest.fixture(scope="session")
+def octave():
+    """Under reference BLAS. A missing Octave is an error, never a skip."""
+    with Octave("reference") as session:
+        session.call("addpath", str(Path(__file__).parent / "octave_files"), outputs=0)
+        yield session
+
+
+@pytest.fixture(scope="session")
+def openblas():
+    with Octave("system") as session:
+        session.use(Path(__file__).parent / "octave_files")
+        library = session.call("version", "-blas")
+        in_order = session.call("matsmo_software", outputs=3)[2]
+        assert "OpenBLAS" in library, "these tests need Octave on OpenBLAS: run 'make test'"
+        assert not in_order
+        yield session
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["matsmo", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stopped.value.code, out=out, err=err)
+
+    return run

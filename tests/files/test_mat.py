@@ -1,0 +1,201 @@
+import shutil
+import struct
+
+import matio
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import matsmo
+from matsmo import checks
+from matsmo.files.dataset import read_dataset
+
+WORKSPACE = r"""
+M = [1.5 -2 NaN; 0.1 Inf 6]; whole = [1 2 255]; flag = true; mask = [true false; false true];
+small = int16([1 -2; 3 4]); f = single([0.5 1.5]); z = [1+2i, 3]; cube = reshape(1:12, 2, 3, 2);
+text = '猫 # name: x'; block = ['ab'; 'cd']; none = []; S = sparse([0 2; 3 0]); r = 1:0.5:3;
+c = {1, 'two'; [3 4], {5}}; s.a = [1; 2]; s.inner.b = 'deep'; I = eye(2); n = 7;
+many = struct('v', {1, 2});
+"""
+
+
+def plain(value):
+    if sparse.issparse(value):
+        return ["sparse", plain(value.toarray())]
+    if value.dtype.names:
+        return {name: plain(value[name]) for name in value.dtype.names}
+    if value.dtype == object:
+        return [value.shape, [plain(cell) for cell in value.ravel()]]
+    return [value.dtype.kind, value.shape, value.dtype.itemsize, repr(value.tolist())]
+
+
+@pytest.fixture(scope="module")
+def saved(octave, tmp_path_factory):
+    """One workspace, as Octave saves it in each format."""
+    folder = tmp_path_factory.mktemp("saved")
+    octave.call("evalin", "base", "clear all;" + WORKSPACE, outputs=0)
+    names = ["M", "whole", "flag", "mask", "small", "f", "z", "cube", "text", "block", "none", "S"]
+    names += ["r", "c", "s", "I", "n", "many"]
+    for form in ("text", "v7"):
+        code = f"save -{form} {form}.mat " + " ".join(names)
+        octave.call("evalin", "base", code, outputs=0)
+        shutil.move(octave.folder / f"{form}.mat", folder)
+    return folder
+
+
+def test_octave_text_equals_v7(saved):
+    text, binary = (matsmo.load(saved / form) for form in ("text", "v7"))
+    assert text.keys() == binary.keys()
+    for name in text:
+        assert plain(text[name]) == plain(binary[name]), name
+    assert binary["whole"].dtype == np.float64
+    assert binary["z"].tolist() == [[1 + 2j, 3]]
+
+
+def test_octave_text_passes_over_what_it_cannot_read(octave):
+    octave.call("evalin", "base", "h = @(x) x + 1; after = 3; save -text h.mat h after", outputs=0)
+    assert matsmo.load(octave.folder / "h.mat")["after"].tolist() == [[3]]
+
+
+def test_doubles_stored_as_integers_stay_doubles(user_files):
+    assert (2 * matsmo.load(user_files / "ex6data1")["y"] - 1).min() == -1
+    assert matsmo.load(user_files / "20news_w100.mat")["documents"].dtype == bool
+    assert matsmo.load(user_files / "ascii.mat")["ascii"].shape == (51, 3)
+    assert isinstance(matsmo.load(user_files / "test_tables_v7.mat")["table_numeric"], pd.DataFrame)
+
+
+def test_what_octave_finds_in_a_saved_file(octave):
+    file = octave.folder / "out.mat"
+    for word in ("cat", "猫😀"):
+        matsmo.save(
+            file.with_suffix(""), b=3, alphas=np.arange(4), ok=[True], s={"names": [word, "x"]}
+        )
+        octave.call("evalin", "base", "v = load('out.mat');", outputs=0)
+        kinds = (
+            "[class(v.b), class(v.alphas), class(v.ok), mat2str([size(v.alphas), size(v.s.names)])]"
+        )
+        assert octave.call("evalin", "base", kinds) == "doubledoublelogical[4 1 2 1]"
+        found = octave.call("evalin", "base", "double(v.s.names{1})")
+        assert bytes(found.astype(int).ravel().tolist()).decode() == word
+        assert matsmo.load(file)["s"]["names"][0, 0][0, 0] == word
+
+
+@pytest.mark.parametrize(
+    "variables", [{"_x": 1}, {"a b": 1}, {"x": object()}, {"x": [[1], [1, 2]]}]
+)
+def test_a_failed_save_loses_nothing(tmp_path, variables):
+    file = tmp_path / "out.mat"
+    file.write_text("precious")
+    with pytest.raises(matsmo.InputError):
+        matsmo.save(file, **variables)
+    assert (file.read_text(), list(tmp_path.iterdir())) == ("precious", [file])
+
+
+X, y = np.arange(12.0).reshape(6, 2) / 7, np.array([[0, 1, 0, 1, 1, 0]], np.uint8).T
+
+
+def test_version_4(tmp_path):
+    scipy.io.savemat(tmp_path / "old.mat", {"X": X, "y": y}, format="4")
+    assert matsmo.load(tmp_path / "old.mat")["y"].dtype == np.float64
+    np.testing.assert_array_equal(read_dataset(tmp_path / "old.mat").data, X)
+
+
+@pytest.mark.parametrize("version", ["v7", "v7.3"])
+@pytest.mark.parametrize("kind", ["table", "string", "categorical"])
+def test_tables_strings_and_categoricals(tmp_path, version, kind):
+    words = np.array(["cat", "狗"])[y.ravel()]
+    variables = {
+        "table": {"T": pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "kind": pd.Categorical(words)})},
+        "string": {"X": X, "y": words.astype(np.dtypes.StringDType())[:, None]},
+        "categorical": {"X": X, "y": pd.Categorical(words)},
+    }[kind]
+    matio.save_to_mat(str(tmp_path / "new.mat"), variables, version=version)
+    dataset = read_dataset(tmp_path / "new.mat")
+    np.testing.assert_array_equal(dataset.data, X)
+    assert dataset.label.tolist() == words.tolist()
+
+
+def test_sixteen_bit_characters(tmp_path):
+    """MATLAB's -v6 stores text as uint16."""
+    scipy.io.savemat(tmp_path / "t.mat", {"t": np.array([[0x732B, 0x72D7]], np.uint16)})
+    content = bytearray((tmp_path / "t.mat").read_bytes())
+    content[144] = 4  # the class: char
+    (tmp_path / "t.mat").write_bytes(content)
+    assert matsmo.load(tmp_path / "t.mat")["t"].tolist() == ["猫狗"]
+
+
+@pytest.mark.parametrize("form", ["v5", "nested", "v7.3", "text"])
+def test_the_size_limit_comes_before_the_memory(tmp_path, monkeypatch, form):
+    file, big = tmp_path / "big.mat", np.zeros((1000, 1000))
+    if form == "text":
+        file.write_text("# name: X\n# type: matrix\n# rows: 1000\n# columns: 1000\n 1 2\n")
+    elif form == "v7.3":
+        matio.save_to_mat(str(file), {"X": big})
+    else:
+        scipy.io.savemat(file, {"X": {"a": big} if form == "nested" else big}, do_compression=True)
+    monkeypatch.setattr(checks, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(scipy.io, "loadmat", None)
+    monkeypatch.setattr(matio, "load_from_mat", None)
+    with pytest.raises(matsmo.InputError, match="the limit is"):
+        matsmo.load(file)
+
+
+def test_a_header_that_claims_terabytes(tmp_path):
+    scipy.io.savemat(tmp_path / "x.mat", {"X": X})
+    content = bytearray((tmp_path / "x.mat").read_bytes())
+    content[160:168] = struct.pack("<2i", 10**6, 10**6)
+    (tmp_path / "x.mat").write_bytes(content)
+    with pytest.raises(matsmo.InputError, match=r"7,450\.6 GiB"):
+        matsmo.load(tmp_path / "x.mat")
+
+
+@pytest.fixture(scope="module")
+def samples(saved):
+    cell = np.array([[X, "text"]], dtype=object)
+    variables = {"X": X, "y": y, "S": sparse.csc_array(X), "s": {"c": cell}}
+    scipy.io.savemat(saved / "v6.mat", variables)
+    scipy.io.savemat(saved / "v4.mat", {"X": X, "y": y}, format="4")
+    (saved / "svm.txt").write_text("+1 1:0.5 3:2\n-1 2:1e-3\n+1 1:1 # note\n-1 3:4\n")
+    (saved / "t.csv").write_text('Title\n\na;"b c";kind\n1,5;2;x\n3;4,25;y\n5;6;x\n7;8;y\n')
+    return saved
+
+
+@pytest.mark.parametrize("name", ["text.mat", "v7.mat", "v6.mat", "v4.mat", "svm.txt", "t.csv"])
+@given(
+    edits=st.lists(
+        st.tuples(st.floats(0, 1), st.binary(max_size=2), st.integers(0, 2)), max_size=3
+    ),
+    kept=st.just(1) | st.floats(0, 1),
+)
+@pytest.mark.filterwarnings("ignore")
+def test_damage_gives_sound_data_or_a_message(samples, name, edits, kept):
+    content = bytearray((samples / name).read_bytes())
+    for share, new, replaced in edits:
+        place = int(share * len(content))
+        content[place : place + replaced] = new
+    (file := samples / "damaged").write_bytes(content[: int(kept * len(content))])
+    try:
+        dataset = read_dataset(file)
+    except matsmo.InputError as error:
+        outcome = str(error)
+    else:
+        outcome = dataset.reading
+        assert np.isfinite(checks.dense(dataset.data)).all()
+        assert len(dataset.label) == dataset.data.shape[0]
+    assert outcome
+
+
+@given(kept=st.floats(0.1, 0.999))
+def test_a_truncated_variable_is_never_read_short(samples, kept):
+    for name in ("text.mat", "v6.mat"):
+        content, whole = (samples / name).read_bytes(), matsmo.load(samples / name)
+        (file := samples / "cut").write_bytes(content[: int(kept * len(content))])
+        try:
+            found = matsmo.load(file)
+        except matsmo.InputError:
+            continue
+        assert all(plain(value) == plain(whole[key]) for key, value in found.items())
