@@ -45,7 +45,7 @@ def random_problem(seed):
 
 
 def random_runs(seeds):
-    """(function, data, label, parameters, seed), with smoSimple's C cut until Octave can afford it."""
+    """(function, data, label, parameters, seed), with smoSimple's C cut to what Octave affords."""
     for seed in seeds:
         data, label, given = random_problem(seed)
         for function in SOLVERS:

@@ -39,7 +39,7 @@ def info(
             facts["problem"] = str(error).replace(f" It holds:\n{variables.listing(held)}", "")
             lines.append(facts["problem"])
         else:
-            rows, features = dataset.data.shape
+            rows, features = dataset.features.shape
             facts |= {"rows": rows, "features": features, "reading": dataset.reading}
             lines.append(f"'matsmo train' would read: {dataset.reading}")
     shared.report(facts, lines, as_json=as_json)

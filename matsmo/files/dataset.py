@@ -1,6 +1,7 @@
 """From a file to checked data and labels, with a sentence on how it was read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,11 +23,16 @@ NO_FLAGS = Flags()
 @dataclass
 class Dataset:
     path: Path
-    data: Matrix
+    features: Any  # as the file holds them: an array, a sparse array or a table
     label: NDArray[Any] | None
     feature_names: tuple[str, ...]
     label_name: str  # the label column's name, or else its 1-based number
     reading: str
+
+    @cached_property
+    def data(self) -> Matrix:
+        """The features as the solvers take them."""
+        return checks.matrix(self.features, keep_sparse=True)
 
 
 def read_dataset(
@@ -68,29 +74,35 @@ class _Source:
     matrix: Any
     names: list[str]
 
-    def features(self, columns: list[int]) -> Matrix:
+    def features(self, columns: list[int]) -> Any:
+        """The chosen columns, checked, and copied only if they must be."""
         run = columns == list(range(columns[0], columns[-1] + 1))
-        chosen = slice(columns[0], columns[-1] + 1) if run else columns  # a slice copies nothing
+        chosen = slice(columns[0], columns[-1] + 1) if run else columns
         if var.is_table(self.matrix):
-            data = np.empty((len(self.matrix), len(columns)), order="F")
+            data = self.matrix.iloc[:, chosen]
             for target, place in enumerate(columns):
-                data[:, target] = self._numbers(place)
-        elif self.matrix.dtype.kind == "c":
+                numbers = self._numbers(place)
+                self._require_finite(numbers[:, None], [place])
+                if data.iloc[:, target].dtype != numbers.dtype:
+                    data.isetitem(target, numbers)
+            return data
+        if self.matrix.dtype.kind == "c":
             raise InputError(f"{self.reading.data} is complex: save its real part or magnitude.")
-        elif checks.is_sparse(self.matrix):
-            return checks.matrix(
-                self.matrix.tocsr()[:, chosen], self.reading.data, keep_sparse=True
-            )
-        else:
-            checks.within_limit(8 * len(self.matrix) * len(columns), "The data, as doubles,")
-            data = np.asarray(self.matrix[:, chosen], dtype=np.float64)
-        with np.errstate(all="ignore"):
-            suspects = np.flatnonzero(~np.isfinite(data @ np.ones(len(columns))))
-        for row, place in np.argwhere(~np.isfinite(data[suspects]))[:1]:
-            what = "is empty or NaN" if np.isnan(data[suspects[row], place]) else "is infinite"
-            where = self.cell(int(suspects[row]), columns[place])
-            raise InputError(f"{where} {what}: fill it in or drop the row.")
+        if checks.is_sparse(self.matrix):
+            data = self.matrix.tocsr()[:, chosen]
+            return checks.matrix(data, self.reading.data, keep_sparse=True)
+        checks.within_limit(8 * len(self.matrix) * len(columns), "The data, as doubles,")
+        self._require_finite(data := self.matrix[:, chosen], columns)
         return data
+
+    def _require_finite(self, data: NDArray[Any], columns: list[int]) -> None:
+        with np.errstate(all="ignore"):
+            if data.dtype.kind != "f" or np.isfinite(data.sum()):
+                return
+        for row, place in np.argwhere(~np.isfinite(data))[:1]:
+            what = "is empty or NaN" if np.isnan(data[row, place]) else "is infinite"
+            where = self.cell(int(row), columns[place])
+            raise InputError(f"{where} {what}: fill it in or drop the row.")
 
     def _numbers(self, place: int) -> NDArray[Any]:
         cells = var.column(self.matrix, place)

@@ -41,10 +41,10 @@ def look_like_labels(values: NDArray[Any], *, sure: bool) -> bool:
 def clean_labels(values: NDArray[Any], where: Callable[[int], str]) -> NDArray[Any]:
     """Doubles, logicals, or text in an object array. `where` names a row in a message."""
     if values.dtype.kind == "O":
-        cells = [cell.strip() if isinstance(cell, str) else cell for cell in values.tolist()]
-        if any(isinstance(cell, str) for cell in cells):
-            return _clean_text(cells, where)
-        values = np.array(cells)
+        counts = Counter(values.tolist())
+        if any(isinstance(cell, str) for cell in counts):
+            return _clean_text(values, counts, where)
+        values = np.array(values.tolist())
     if values.dtype.kind == "b":
         return values
     if values.dtype.kind not in "iuf":
@@ -54,26 +54,29 @@ def clean_labels(values: NDArray[Any], where: Callable[[int], str]) -> NDArray[A
     return values.astype(np.float64, copy=False)
 
 
-def _clean_text(cells: list[Any], where: Callable[[int], str]) -> NDArray[Any]:
-    counts = Counter(cells)
+def _clean_text(
+    cells: NDArray[Any], counts: Counter[Any], where: Callable[[int], str]
+) -> NDArray[Any]:
     mostly_numbers = 2 * sum(n for c, n in counts.items() if not isinstance(c, str)) > len(cells)
     for cell, count in counts.items():
         rare = count <= max(1, len(cells) / 20)
-        if cell == "" or cell is None or cell != cell:
+        if not key_of(cell) or cell is None or cell != cell:
             problem = "has no label"
         elif isinstance(cell, str) and rare and (mostly_numbers or key_of(cell) in MISSING_WORDS):
             problem = f"holds {cell!r}, which looks like a missing or mistyped label"
         else:
             continue
-        raise InputError(f"{where(cells.index(cell))} {problem}: mend it or drop the row.")
+        raise InputError(f"{where(cells.tolist().index(cell))} {problem}: mend it or drop the row.")
 
     # "Yes" and "yes" are one class, under the commoner spelling; an alphabet's cases are not.
     spelling: dict[str, str] = {}
     for cell, _ in counts.most_common():
-        spelling.setdefault(key_of(cell), text_of(cell))
+        spelling.setdefault(key_of(cell), text_of(cell).strip())
     alphabet = len(spelling) > 4 and all(len(key) == 1 for key in spelling)
     merge = len(spelling) > 1 and not alphabet
-    final = {cell: spelling[key_of(cell)] if merge else text_of(cell) for cell in counts}
+    final = {cell: spelling[key_of(cell)] if merge else text_of(cell).strip() for cell in counts}
+    if all(cell == spelled for cell, spelled in final.items()):
+        return cells
     return np.array([final[cell] for cell in cells], dtype=object)
 
 

@@ -22,11 +22,16 @@ def read_table(path: Path) -> pd.DataFrame:
         lines = path.stat().st_size * len(head) / sum(map(len, head))
         checks.within_limit(8 * lines * layout.width, f"Loading {path}")
 
-        file.seek(0)
-        for _ in range(layout.first_line - 1):  # not skiprows, which a stray quote would mislead
-            file.readline()
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            table = _parse(file, layout)
+        # pandas is far quicker given a path, but a stray quote in a title would mislead its
+        # skiprows; so only then is it given the file, already past the title.
+        skipped = layout.first_line - 1
+        if any(line.count('"') % 2 for line in head[:skipped]):
+            file.seek(0)
+            for _ in range(skipped):
+                file.readline()
+            table = _parse(file, 0, layout)
+        else:
+            table = _parse(path.absolute(), skipped, layout)
     table.index = pd.RangeIndex(layout.first_line, layout.first_line + len(table), name="line")
     table = _without_empty_rows(_with_numbers(table, layout))
     for extra in table.columns[layout.width :]:
@@ -38,10 +43,13 @@ def read_table(path: Path) -> pd.DataFrame:
     return _without_scaffolding(table, named=bool(layout.names))
 
 
-def _parse(file: Any, layout: Layout) -> pd.DataFrame:
-    try:
+def _parse(source: Any, skipped: int, layout: Layout) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
-            file,
+            source,
+            encoding="utf-8-sig",
+            compression=None,
+            skiprows=skipped,
             sep=r"\s+" if layout.separator == WHITESPACE else layout.separator,
             decimal=layout.decimal,
             thousands=layout.thousands,
@@ -53,10 +61,6 @@ def _parse(file: Any, layout: Layout) -> pd.DataFrame:
             keep_default_na=False,  # "None" and "NA" can be labels
             na_values=[""],
         )
-    except pd.errors.ParserError as error:
-        raise ValueError(
-            f"{str(error).strip()}, counting line {layout.first_line} as the first"
-        ) from None
 
 
 def _with_numbers(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:

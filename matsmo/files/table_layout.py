@@ -36,11 +36,13 @@ class Layout:
 
 
 def detect_layout(head: list[str]) -> Layout:
-    splits = {separator: [_split(line, separator) for line in head] for separator in SEPARATORS}
-    separator = max(splits, key=lambda key: _score(splits[key]))
+    filled = [line for line in head if line.strip()]
+    sample = filled[:: 1 + len(filled) // 30]
+    separator = max(SEPARATORS, key=lambda mark: _score([_split(line, mark) for line in sample]))
+    split = [_split(line, separator) for line in head]
     lines = [
         Line(number, _without_trailing(cells))
-        for number, cells in enumerate(splits[separator], 1)
+        for number, cells in enumerate(split, 1)
         if any(cells)
     ]
     body = [line for line in lines if _numbers(line.cells) and not _is_comment(line)]
@@ -63,7 +65,7 @@ def detect_layout(head: list[str]) -> Layout:
     if len(rows) > 1 and _is_numeric_header(first.cells, [line.cells for line in rows[1:]]):
         rows = rows[1:]
     names = _header([line for line in lines if line.number < rows[0].number], rows, width)
-    widest = max(len(cells) for cells in splits[separator][rows[0].number - 1 :])
+    widest = max(len(cells) for cells in split[rows[0].number - 1 :])
     marks = _marks(rows, separator)
     width = max(width, len(names or ()))
     return Layout(separator, *marks, rows[0].number, width, max(widest, width), names, numeric)
@@ -87,7 +89,7 @@ def _score(lines: list[list[str]]) -> tuple[int, int]:
     """Lines that split into cells with a number among them; then the numbers themselves."""
     counts = [(len(cells), _numbers(cells)) for cells in lines]
     split_lines = sum(size > 1 and found > 0 for size, found in counts)
-    return round(4 * split_lines / len(lines)), sum(found for _, found in counts)
+    return round(4 * split_lines / max(len(lines), 1)), sum(found for _, found in counts)
 
 
 def _is_comment(line: Line) -> bool:

@@ -71,7 +71,6 @@ class Run:
         self.oS = state.initial_state(
             SOLVERS[call.function], call.data, call.label, call.C, call.toler, call.k1 or 0.0
         )
-        steps.placeEveryone(self.oS)
         self.all_rows = np.arange(len(call.label))
         self.stream = as_stream(rng)
         self.draws = self.all_rows[:0]

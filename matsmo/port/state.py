@@ -71,6 +71,12 @@ def initial_state(
     rows = blocks * BLOCK
     slots = m if solver in (RBF_SMO_P, SMO_PK) else 0
     square = min(rows, int(CACHE_ENTRIES**0.5) // BLOCK * BLOCK)
+    everyone = _panel(blocks, n, min(slots, CACHE_ENTRIES // rows), rows)
+    whole, rest = divmod(m, BLOCK)
+    by_row = everyone.features.transpose(0, 2, 1)
+    by_row[:whole] = data[: m - rest].reshape(whole, BLOCK, n)
+    by_row[-1, :rest] = data[m - rest :]
+    everyone.label[:m] = label
     return State(
         now=now[0],
         data=data,
@@ -80,7 +86,7 @@ def initial_state(
         support=np.empty(m, np.int64),
         marked_rows=np.empty(m, np.int64),
         slot=np.full(m, -1, np.int64),
-        everyone=_panel(blocks, n, min(slots, CACHE_ENTRIES // rows), rows),
+        everyone=everyone,
         marked=_panel(blocks, n, min(slots, square), square),
     )
 

@@ -198,7 +198,9 @@ def mark(oS: State, row: int) -> None:
         return
     panel, place = oS.marked, oS.now.n_marked
     block = place // BLOCK
-    placeRow(panel, place, oS.data[row], oS.label[row])
+    for feature in range(len(oS.w)):
+        panel.features[block, feature, place % BLOCK] = oS.data[row, feature]
+    panel.label[place] = oS.label[row]
     if block < panel.known.shape[1]:
         for slot in range(min(place, len(panel.known))):
             if panel.known[slot, block]:
@@ -206,19 +208,6 @@ def mark(oS: State, row: int) -> None:
     panel.version[block] = 0
     oS.slot[row], oS.marked_rows[place] = place, row
     oS.now.n_marked += 1
-
-
-@ordered_inline
-def placeRow(panel: Panel, place: int, x: Floats, label: float) -> None:
-    for feature in range(len(x)):
-        panel.features[place // BLOCK, feature, place % BLOCK] = x[feature]
-    panel.label[place] = label
-
-
-@ordered
-def placeEveryone(oS: State) -> None:
-    for row in range(len(oS.label)):
-        placeRow(oS.everyone, row, oS.data[row], oS.label[row])
 
 
 # Errors and kernel values

@@ -1,6 +1,7 @@
 """The random streams of MATLAB, Octave and NumPy: one Mersenne Twister, used three ways."""
 
 import math
+import threading
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from matsmo.errors import InputError
 KINDS = ("matlab", "octave", "numpy")
 MATLAB_DEFAULT_SEED = 5489
 FLINTMAX = 2.0**53
+FIRST_UNIFORMS = 64
+
+_SPARE, _SPARE_LOCK = np.random.RandomState(0), threading.Lock()  # seeded anew for every use
 
 
 class RandStream:
@@ -27,8 +31,11 @@ class RandStream:
         if not (whole.is_integer() and 0 <= whole < 2**32):
             raise InputError(f"The seed must be a whole number from 0 to 2**32 - 1, not {seed}.")
         self.seed, self.kind, self.draws = int(whole), kind, 0
-        self._twister = twister(self.seed, kind)
-        self._unused = np.empty(0)
+        self._twister: np.random.RandomState | None = None
+        # Making a generator takes longer than a small solve, and most need only a few draws.
+        with _SPARE_LOCK:
+            _SPARE.seed(_key(self.seed, kind))
+            self._unused = _SPARE.random_sample(FIRST_UNIFORMS)
 
     def __repr__(self) -> str:
         return f"<RandStream({self.seed}, kind={self.kind!r}) after {self.draws} draws>"
@@ -65,15 +72,22 @@ class RandStream:
 
     def _uniforms(self, count: int) -> Floats:
         if (missing := count - len(self._unused)) > 0:
+            if self._twister is None:
+                self._twister = twister(self.seed, self.kind)
+                self._twister.random_sample(FIRST_UNIFORMS)
             self._unused = np.concatenate([self._unused, self._twister.random_sample(missing)])
         return self._unused[:count]
 
 
 def twister(seed: int, kind: str) -> np.random.RandomState:
     """The uniform generator behind a stream, freshly seeded."""
+    return np.random.RandomState(_key(seed, kind))
+
+
+def _key(seed: int, kind: str) -> int | list[int]:
     if kind == "octave":
-        return np.random.RandomState([seed])  # a list takes the seeding route that Octave takes
-    return np.random.RandomState(MATLAB_DEFAULT_SEED if (kind, seed) == ("matlab", 0) else seed)
+        return [seed]  # a list takes the seeding route that Octave takes
+    return MATLAB_DEFAULT_SEED if (kind, seed) == ("matlab", 0) else seed
 
 
 def as_stream(rng: RandStream | int | None) -> RandStream:

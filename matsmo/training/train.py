@@ -46,6 +46,9 @@ def train(dataset: Dataset, recipe: Recipe) -> Trained:
     pipeline = Pipeline([("scale", scaler), ("svm", recipe.estimator())])
 
     folds = recipe.folds or (min(TUNING_FOLDS, max(int(sizes.min()), 2)) if recipe.tune else None)
+    if sizes.min() == 1:
+        lone = text_of(classes.tolist()[sizes.argmin()])
+        warnings.warn(f"Class {lone} has one row only: is its label mistyped?", stacklevel=2)
     tuned: dict[str, float] = {}
     cv_error = None
     with warnings.catch_warnings(
