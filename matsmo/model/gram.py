@@ -60,7 +60,7 @@ class Gram:
             team.check()
             self.tile(A[rows], B, out[rows])
 
-        team.map(fill, spans(A.shape[0], TILE))
+        team.map(fill, spans(A.shape[0], TILE), _cost(A, B))
         return out
 
     def times(self, A: Matrix, B: Matrix, weights: Floats, team: Team) -> Floats:
@@ -77,7 +77,7 @@ class Gram:
                 team.check()
                 sums += self.tile(points, others) @ factors
 
-        team.map(add_up, spans(A.shape[0], TILE))
+        team.map(add_up, spans(A.shape[0], TILE), _cost(A, B))
         return out
 
     def opposite(self, B: Matrix) -> Matrix:
@@ -139,6 +139,10 @@ def largest_squared_norm(X: Matrix, centre: Floats) -> float:
     parts = spans(X.shape[0], X.shape[0] if is_sparse(X) else 1 + 2**16 // X.shape[1])
     with np.errstate(over="ignore"):
         return max((squared_norms(shifted(X[rows], centre)).max() for rows in parts), default=0.0)
+
+
+def _cost(A: Matrix, B: Matrix) -> int:
+    return A.shape[0] * B.shape[0] * (A.shape[1] + 20)  # exp costs about 20 multiplications
 
 
 def _dots(A: Matrix, B: Matrix, out: NDArray[Any]) -> None:

@@ -4,6 +4,7 @@ BLAS would split each product across cores and then leave all but one idle durin
 is held to one thread, and as many Python threads as it was allowed each take whole tiles.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,6 +14,8 @@ from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the libraries are listed)
 from threadpoolctl import ThreadpoolController
+
+WORTH_SHARING = 3e7  # multiplications; fewer are done before another thread has woken
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,10 +36,15 @@ class Team:
         if self._cancelled:
             raise Cancelled
 
-    def map(self, job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """The job's results, in order. A map within a job stays on that job's thread."""
+    def map(
+        self, job: Callable[[Item], Result], items: Sequence[Item], cost: float = math.inf
+    ) -> list[Result]:
+        """The job's results, in order. A map within a job stays on that job's thread.
+
+        `cost` estimates the multiplications in all.
+        """
         helpers = min(self.size, len(items)) - 1
-        if self._busy or helpers < 1:
+        if self._busy or helpers < 1 or cost < WORTH_SHARING:
             return [job(item) for item in items]
         results: list[Any] = [None] * len(items)
         queue = iter(range(len(items)))

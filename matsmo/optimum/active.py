@@ -10,11 +10,12 @@ from matsmo.checks import Floats, Ints, Matrix
 from matsmo.model.gram import Gram
 from matsmo.model.team import Team
 from matsmo.optimum.cache import RowCache
-from matsmo.optimum.dual import Dual
+from matsmo.optimum.dual import Dual, Standing
 from matsmo.optimum.newton import optimise_free
 from matsmo.optimum.pairs import optimise_pairs
 
 WORKING_SET = 512  # its kernel block stays in a core's cache
+FIRST_WORKING_SET = 128
 REDUCTION = 0.15  # a working set is left when its violation has fallen to this share
 CACHE_FROM_FEATURES = 128  # with fewer, a kernel value is quicker computed than fetched
 
@@ -26,6 +27,8 @@ class ActiveSet:
         self._gram, self._points, self._whole, self._team = gram, points, whole, team
         self._rows = np.arange(len(whole.beta))
         self._carried = self._rows[:0]
+        # An easy problem is over before it needs a whole working set, so the sets grow.
+        self._size = FIRST_WORKING_SET if len(self._rows) > WORKING_SET else WORKING_SET
         kernel = gram.kernel
         costly = kernel.name == "callable" or (
             kernel.name != "linear" and points.shape[1] >= CACHE_FROM_FEATURES
@@ -35,14 +38,13 @@ class ActiveSet:
         self.dual = whole.part(self._rows)
         self.noise = 0.0  # about how far rounding alone can move a slope
 
-    def shrink(self) -> None:
+    def shrink(self, now: Standing) -> None:
         """Set aside rows that sit at a bound, well clear of every violating pair."""
         if len(self._rows) <= WORKING_SET:
             return
         rising, falling = self.dual.ends()
-        top, bottom = rising.max(), falling.min()
-        margin = (top - bottom) / 4
-        stays = (rising >= bottom - margin) | (falling <= top + margin)
+        margin = now.violation / 4
+        stays = (rising >= now.bottom - margin) | (falling <= now.top + margin)
         stays[self._carried] = True
         # Shrinking empties the cache, so with one it has to gain more.
         if stays.mean() < (0.5 if self._cache else 0.85):
@@ -69,7 +71,8 @@ class ActiveSet:
             self.dual.slope -= self._times(chosen[moved], moves[moved])
             # Without some overlap, successive working sets undo each other's work.
             free = part.free()
-            self._carried = chosen[free[np.argsort(-np.abs(moves[free]))[: WORKING_SET // 2]]]
+            self._carried = chosen[free[np.argsort(-np.abs(moves[free]))[: self._size // 2]]]
+            self._size = min(2 * self._size, WORKING_SET)
         return steps, gain
 
     @cached_property
@@ -86,7 +89,7 @@ class ActiveSet:
         if len(self._rows) <= WORKING_SET:
             return np.arange(len(self._rows))
         rising, falling = self.dual.ends()
-        each = (WORKING_SET - len(self._carried)) // 2
+        each = (self._size - len(self._carried)) // 2
         rising[self._carried] = -np.inf
         highest = np.argpartition(rising, -each)[-each:]
         falling[self._carried] = falling[highest] = np.inf

@@ -1,10 +1,23 @@
 """The dual problem's variables, and how far they are from the optimum."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from matsmo.checks import Floats, Ints
+from matsmo.jit import compiled
+
+
+class Standing(NamedTuple):
+    top: float  # the largest slope among rows that can rise
+    bottom: float  # the smallest among rows that can fall
+    b: float
+    gap: float  # primal - dual, as a sum of each row's share, so that it holds for a part too
+
+    @property
+    def violation(self) -> float:
+        return self.top - self.bottom
 
 
 @dataclass
@@ -38,17 +51,24 @@ class Dual:
             np.where(self.beta > self.low, self.slope, np.inf),
         )
 
-    def violation(self) -> float:
-        rising, falling = self.ends()
-        return float(rising.max() - falling.min())
+    def standing(self) -> Standing:
+        return Standing(*_standing(self.beta, self.slope, self.low, self.high))
 
-    def b(self) -> float:
-        if len(free := self.free()):
-            return float(self.slope[free].sum()) / len(free)
-        rising, falling = self.ends()
-        return float(rising.max() + falling.min()) / 2
 
-    def gap(self) -> float:
-        """primal - dual, as a sum of each row's share, so that it holds for a part too."""
-        excess = self.slope - self.b()
-        return float((np.where(excess > 0, self.high, self.low) - self.beta) @ excess)
+@compiled(fastmath=False)
+def _standing(
+    beta: Floats, slope: Floats, low: Floats, high: Floats
+) -> tuple[float, float, float, float]:
+    top, bottom, free_total, free_count = -np.inf, np.inf, 0.0, 0
+    for t in range(len(beta)):
+        can_rise, can_fall = beta[t] < high[t], beta[t] > low[t]
+        top = max(top, slope[t] if can_rise else -np.inf)
+        bottom = min(bottom, slope[t] if can_fall else np.inf)
+        free_total += slope[t] * (can_rise & can_fall)
+        free_count += can_rise & can_fall
+    b = free_total / free_count if free_count else (top + bottom) / 2
+    gap = 0.0
+    for t in range(len(beta)):
+        excess = slope[t] - b
+        gap += max((high[t] - beta[t]) * excess, (low[t] - beta[t]) * excess)
+    return top, bottom, b, gap

@@ -13,6 +13,7 @@ from matsmo.model.gram import Gram
 from matsmo.model.kernels import Kernel
 from matsmo.model.model import Model, class_pairs
 from matsmo.model.team import team
+from matsmo.optimum.active import WORKING_SET
 from matsmo.optimum.solver import Settings, Solution, Solver
 from matsmo.progress import Progress
 
@@ -43,7 +44,10 @@ def fit(
 
     # A user's kernel may not be safe to call from two threads.
     with team(alone=kernel.name == "callable") as threads, Progress("SMO", progress) as bar:
-        side_by_side = len(pairs) >= 2 * threads.size
+        # Small pairs spend most of their time in Python, where threads would only take turns.
+        side_by_side = (
+            len(pairs) >= 2 * threads.size and len(codes) > WORKING_SET * len(classes) / 2
+        )
         if side_by_side:
             settings = settings._replace(cache_bytes=settings.cache_bytes / threads.size)
 

@@ -11,7 +11,7 @@ from matsmo.errors import InputError
 from matsmo.model.gram import Gram
 from matsmo.model.team import Team
 from matsmo.optimum.active import ActiveSet
-from matsmo.optimum.dual import Dual
+from matsmo.optimum.dual import Dual, Standing
 
 # KKT alone says little when C is very small or very large, so the relative gap must also
 # fall to this share of toler.
@@ -53,43 +53,42 @@ class Solver:
         self._small = len(label) <= EXACT_UP_TO
         self._goal = min(0.9 * settings.toler, EXACT if self._small else math.inf)
         self._steps, self._objective = 0, 0.0
-        automatic = max(20_000_000, 2_000 * len(label))
+        automatic = max(10_000_000, 2_000 * len(label))
         self._max_steps = automatic if settings.max_steps is None else settings.max_steps
 
     def solve(self) -> Solution:
         dual, toler = self._dual, self._settings.toler
         single = self._gram.suits_single and not self._small and dual.high.max() < 1e20
-        best, idle, violation = math.inf, 0, math.inf
+        best, idle = math.inf, 0
         with np.errstate(all="ignore"):
             while idle < PATIENCE_ROUNDS:
                 before, objective = dual.beta.copy(), self._objective
                 self._descend(self._points.astype(np.float32) if single else self._points)
                 self._recompute_slope(before)
-                single, violation = False, self._finite(dual.violation())
-                if self._steps >= self._max_steps or (
-                    violation <= toler and self._excess(dual) <= 1
-                ):
+                single, now = False, self._standing(dual)
+                done = now.violation <= toler and self._excess(now) <= 1
+                if done or self._steps >= self._max_steps:
                     break
-                progressed = violation < best / 2 or self._objective > objective * (1 + 1e-6)
-                best, idle = min(best, violation), 0 if progressed else idle + 1
-        shortfall = self._shortfall(violation) if violation > toler else None
-        return Solution(dual.beta, dual.b(), self._steps, shortfall)
+                progressed = now.violation < best / 2 or self._objective > objective * (1 + 1e-6)
+                best, idle = min(best, now.violation), 0 if progressed else idle + 1
+        shortfall = self._shortfall(now.violation) if now.violation > toler else None
+        return Solution(dual.beta, now.b, self._steps, shortfall)
 
     def _descend(self, points: Matrix) -> None:
         """Improve working sets until the active rows meet the goal, or rounding takes over."""
         active = ActiveSet(self._gram, points, self._dual, self._settings.cache_bytes, self._team)
         best, idle = math.inf, 0
         while idle < PATIENCE_SETS and self._steps < self._max_steps:
-            violation = self._finite(active.dual.violation())
-            self._report(self._steps, violation)
+            now = self._standing(active.dual)
+            self._report(self._steps, violation := now.violation)
             if violation <= active.noise:
                 return
             if violation <= self._goal:
-                if (excess := self._excess(active.dual) / 0.9) <= 1:
+                if (excess := self._excess(now) / 0.9) <= 1:
                     return
                 self._goal = 0.8 * violation / excess
             if self._settings.shrinking:
-                active.shrink()
+                active.shrink(now)
             steps, gain = active.improve(violation, self._goal, self._max_steps - self._steps)
             self._steps += steps
             self._objective += gain
@@ -106,18 +105,19 @@ class Solver:
         dual.slope -= self._gram.times(self._points, self._points[moved], moves, self._team)
         self._objective = float(dual.beta @ (self._label + dual.slope)) / 2
 
-    def _excess(self, dual: Dual) -> float:
+    def _excess(self, now: Standing) -> float:
         """The gap, as a multiple of what is allowed."""
         allowed = GAP_SHARE * self._settings.toler * abs(self._objective)
-        return dual.gap() / allowed if allowed else 0.0
+        return now.gap / allowed if allowed else 0.0
 
-    def _finite(self, violation: float) -> float:
-        if not math.isfinite(violation):
+    def _standing(self, dual: Dual) -> Standing:
+        now = dual.standing()
+        if math.isnan(now.gap) or now.violation == math.inf:
             raise InputError(
                 "The kernel's values overflowed, or are not numbers: standardise the data, "
                 "or lower C, gamma or the degree."
             )
-        return violation
+        return now
 
     def _shortfall(self, violation: float) -> str:
         if self._steps < self._max_steps:
