@@ -1,0 +1,55 @@
+"""What the benchmarks share. Run each as: python -m benchmarks.NAME FOLDER_WITH_THE_BLOGS_FILES"""
+
+import random
+import statistics
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+
+def blog_folder():
+    if len(sys.argv) != 2 or not Path(sys.argv[1], "smoP.m").is_file():
+        sys.exit("Give the folder that holds the blog's .m and .mat files.")
+    return Path(sys.argv[1])
+
+
+def synthetic(m, n):
+    from sklearn.datasets import make_classification
+    from sklearn.preprocessing import scale
+
+    X, y = make_classification(m, n, n_informative=min(n, 40) // 2, flip_y=0.02, random_state=0)
+    return scale(X), 2.0 * y - 1
+
+
+def seconds(job):
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
+
+
+def medians(jobs, repeats):
+    """Each job's median time. They take turns in shuffled order, so that none is favoured."""
+    times, order = [[] for _ in jobs], random.Random(0)
+    for _ in range(repeats):
+        for index in order.sample(range(len(jobs)), len(jobs)):
+            times[index].append(seconds(jobs[index]))
+    return [statistics.median(found) for found in times]
+
+
+def fresh_process(code, environment=None):
+    """What the code prints, and then the peak memory of its process in MB (Linux)."""
+    peak = "print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1000)"
+    command = [sys.executable, "-W", "ignore", "-c", f"{textwrap.dedent(code)}\n{peak}"]
+    return subprocess.check_output(command, text=True, env=environment).split()
+
+
+def table(title, *header):
+    print(f"\n{title}\n")
+    row(*header)
+    row(*["---"] * len(header))
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

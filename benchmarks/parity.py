@@ -1,0 +1,29 @@
+"""What tracing costs, and how long the default check takes."""
+
+import subprocess
+import sys
+from functools import partial
+
+from benchmarks.common import blog_folder, medians, row, table
+from matsmo.parity.harness import Case, record
+from matsmo.parity.octave import Octave
+from matsmo.port import blog
+from matsmo.port.run import Call
+
+if __name__ == "__main__":
+    ref = blog_folder()
+    table("Tracing, over ten seeds", "function", "untraced, ms", "traced, ms", "ratio")
+    with Octave() as octave:
+        octave.use(ref, "matlab")
+        for function, (train, _) in blog.EXPERIMENTS.items():
+            data = blog.read_data(ref / train)
+            case = Case(Call.checked(function, *data, **blog.parameters(function)), data)
+            runs = [record(octave, case, seed) for seed in range(11)][1:]
+            plain = sum(run.course.seconds for run in runs) * 100
+            traced = sum(run.traced_seconds for run in runs) * 100
+            row(function, f"{plain:.0f}", f"{traced:.0f}", f"{traced / plain:.2f}")
+
+    table("The whole command", "command", "seconds")
+    for name, options in (("matsmo parity", []), ("matsmo parity --ref BLOG", ["--ref", ref])):
+        command = [sys.executable, "-m", "matsmo", "parity", *options]
+        row(name, f"{medians([partial(subprocess.check_output, command)], 3)[0]:.1f}")
