@@ -59,7 +59,9 @@ def model_and_data(model_file: Path, file: Path, chosen: "Flags") -> tuple["Mode
     from matsmo.model.model import Model
 
     model = Model.load(model_file)
-    expected = Expected(model.shape[1], model.feature_names, model.label_name, model.classes)
+    expected = Expected(
+        model.shape[1], model.feature_names, model.label_name, model.classes, model.first_index
+    )
     return model, read_dataset(file, chosen, expected)
 
 

@@ -29,6 +29,7 @@ class Expected(NamedTuple):
     feature_names: tuple[str, ...]
     label_name: str
     classes: NDArray[Any]
+    first_index: int = 1
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from matsmo.errors import InputError
 from matsmo.files import variables as var
 from matsmo.files.choice import Chooser, Expected, Flags, Reading
 from matsmo.files.labels import clean_labels, key_of, respelled
-from matsmo.files.reading import LIBSVM, TABLE, Contents, read
+from matsmo.files.reading import LIBSVM, LIBSVM_FROM_0, TABLE, Contents, read
 
 NO_FLAGS = Flags()
+ROWS_AT_ONCE = 8192
 
 
 @dataclass
@@ -28,11 +29,18 @@ class Dataset:
     feature_names: tuple[str, ...]
     label_name: str  # the label column's name, or else its 1-based number
     reading: str
+    first_index: int = 1  # what LIBSVM text calls the first feature
 
     @cached_property
     def data(self) -> Matrix:
         """The features as the solvers take them."""
-        return checks.matrix(self.features, keep_sparse=True)
+        if not var.is_table(self.features):
+            return checks.matrix(self.features, keep_sparse=True)
+        data = np.empty(self.features.shape)
+        for start in range(0, len(data), ROWS_AT_ONCE):  # in parts, to spare a second whole copy
+            rows = slice(start, start + ROWS_AT_ONCE)
+            data[rows] = self.features.iloc[rows]
+        return data
 
 
 def read_dataset(
@@ -43,9 +51,9 @@ def read_dataset(
 
 def dataset_of(contents: Contents, flags: Flags, expected: Expected | None = None) -> Dataset:
     variables = var.flatten(contents.variables)
-    if contents.kind == LIBSVM and expected:  # the format leaves out columns of zeros at the end
-        rows, columns = variables["X"].shape
-        variables["X"].resize((rows, max(columns, expected.features)))
+    if contents.kind in (LIBSVM, LIBSVM_FROM_0) and expected:
+        lacks_index_0 = contents.kind == LIBSVM and expected.first_index == 0
+        variables["X"] = _widened(variables["X"], int(lacks_index_0), expected.features)
     chooser = Chooser(variables, flags, expected)
     reading = chooser.choose(str(contents.path))
     source = _Source(contents, reading, chooser.matrix(reading), chooser.names(reading))
@@ -61,10 +69,21 @@ def dataset_of(contents: Contents, flags: Flags, expected: Expected | None = Non
     if label is not None and expected:
         label = respelled(label, expected.classes)
     names = tuple(source.names[c] for c in columns) if source.names else ()
-    data = source.features(columns)
     return Dataset(
-        contents.path, data, label, names if all(names) else (), label_name, source.told(columns)
+        contents.path,
+        source.features(columns),
+        label,
+        names if all(names) else (),
+        label_name,
+        source.told(columns),
+        first_index=int(contents.kind != LIBSVM_FROM_0),
     )
+
+
+def _widened(X: Matrix, shift: int, features: int) -> Matrix:
+    """LIBSVM text does not show columns of zeros at either end."""
+    shape = X.shape[0], max(X.shape[1] + shift, features)
+    return type(X)((X.data, X.indices + shift, X.indptr), shape=shape)
 
 
 @dataclass

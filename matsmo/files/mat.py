@@ -73,6 +73,8 @@ def _with_sound_sparse(variables: Variables) -> Variables:
     for part in _parts(variables):
         if hasattr(part, "check_format"):
             part.check_format(full_check=True)
+            if (np.diff(part.indptr) < 0).any():  # which that skips when it counts no entries
+                raise ValueError("a sparse matrix's columns are out of order")
     return variables
 
 

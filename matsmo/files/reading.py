@@ -12,7 +12,7 @@ from matsmo.files.libsvm import looks_like_libsvm, read_libsvm
 from matsmo.files.mat import Variables
 from matsmo.files.octave_text import read_octave_text
 
-LIBSVM, TABLE = "LIBSVM text", "text table"
+TABLE, LIBSVM, LIBSVM_FROM_0 = "text table", "LIBSVM text", "LIBSVM text with indices from 0"
 NOT_UTF8 = "is not UTF-8 text: save it as UTF-8 (in Excel, 'CSV UTF-8')."
 RESAVE = "In Octave, load it and run: save -v7 data.mat"
 REFUSED = {
@@ -90,7 +90,8 @@ def _read(path: Path, head: bytes) -> tuple[str, Variables]:
     if re.search(rb"(?m)^[#%] name: .*\n[#%] type: ", head):
         return "Octave text", read_octave_text(path)
     if looks_like_libsvm(head):
-        return LIBSVM, read_libsvm(path)
+        variables, first_index = read_libsvm(path)
+        return (LIBSVM if first_index else LIBSVM_FROM_0), variables
     from matsmo.files.table import read_table  # pandas is slow to import
 
     return TABLE, {path.stem: read_table(path)}

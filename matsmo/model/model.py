@@ -42,6 +42,7 @@ class Model:
     scaling: tuple[Floats, Floats] | None = field(default=None, repr=False)  # centre and scale
     feature_names: tuple[str, ...] = ()
     label_name: str = ""
+    first_index: int = 1  # what the training file, if LIBSVM text, called the first feature
     solver: str = ""
     seed: int | None = None
     C: float | None = None
@@ -178,7 +179,9 @@ class Model:
 
     def checked_rows(self, X: Any) -> Matrix:
         """Samples as a matrix. A 1-D input is one sample, unless the model has one feature."""
-        if self.feature_names and hasattr(X, "columns") and {*self.feature_names} <= {*X.columns}:
+        if self.feature_names and any(isinstance(name, str) for name in getattr(X, "columns", ())):
+            if missing := [name for name in self.feature_names if name not in X.columns]:
+                raise InputError(f"X lacks the model's columns {checks.some(missing)}: add them.")
             X = X[list(self.feature_names)]
         if not hasattr(X, "ndim"):
             X = checks.real_array(X, "X")

@@ -12,7 +12,7 @@ from matsmo.errors import NoPartnerError
 from matsmo.model.model import Model
 from matsmo.parity.recording import Course, Recording, Step
 from matsmo.port.blog import OUTER_LOOPS
-from matsmo.port.run import Call, Run
+from matsmo.port.run import NO_LIMIT, Call, Run
 from matsmo.port.smo_simple import MAX_DRAWS
 from matsmo.port.streams import RandStream
 
@@ -22,9 +22,10 @@ class Tracer(Run):
 
     attempts_per_call = 1
 
-    def __init__(self, call: Call, stream: RandStream) -> None:
+    def __init__(self, call: Call, stream: RandStream, most_steps: int) -> None:
         super().__init__(call, stream, max_draws=MAX_DRAWS)
         self.steps: list[Step] = []
+        self._most_steps = most_steps
         self._previous = np.zeros(len(call.label))
 
     def advance(self, rows: Ints, position: int, stop: int) -> tuple[int, int]:
@@ -32,7 +33,9 @@ class Tracer(Run):
             return super().advance(rows, position, stop)
         finally:
             now, alphas = self.oS.now, self.oS.alphas
-            if now["attempts"] > len(self.steps):
+            if len(self.steps) == self._most_steps:
+                self.attempts_per_call = NO_LIMIT
+            elif now["attempts"] > len(self.steps):
                 k, j = int(now["k"]), int(now["j"])
                 moved = {r: float(alphas[r]) for r in (k, j) if alphas[r] != self._previous[r]}
                 self._previous[list(moved)] = list(moved.values())
@@ -42,7 +45,8 @@ class Tracer(Run):
 
 def port_course(recording: Recording) -> Course:
     call, outer_loop = recording.call, OUTER_LOOPS[recording.call.function]
-    tracer = Tracer(call, RandStream(recording.seed, recording.stream))
+    most_steps = 3 * len(recording.course.steps) + 10_000  # a wrong file may stop far sooner
+    tracer = Tracer(call, RandStream(recording.seed, recording.stream), most_steps)
     with contextlib.suppress(NoPartnerError):
         tracer.follow(outer_loop)
 

@@ -42,6 +42,8 @@ class RandStream:
 
     def randi(self, m: int) -> int:
         """The next draw from 1..m, as `randi(m)` gives it."""
+        if not (checks.positive(m, "m").is_integer() and m < FLINTMAX):
+            raise InputError(f"m must be a whole number below 2**53, not {m}.")
         draw = int(self.peek(m, 1)[0])
         self.skip(m, 1)
         return draw + 1

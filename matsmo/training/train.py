@@ -1,6 +1,7 @@
 """Tune, cross-validate and fit, then measure the result."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from matsmo.optimum.estimator import scale_gamma
 from matsmo.progress import Progress
 from matsmo.training.recipe import Recipe
 
+LOPSIDED = 100
 TUNING_FOLDS = 5
 C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 GAMMA_FACTORS = (1 / 16, 1 / 4, 1, 4, 16)  # of scikit-learn's "scale"
@@ -46,9 +48,8 @@ def train(dataset: Dataset, recipe: Recipe) -> Trained:
     pipeline = Pipeline([("scale", scaler), ("svm", recipe.estimator())])
 
     folds = recipe.folds or (min(TUNING_FOLDS, max(int(sizes.min()), 2)) if recipe.tune else None)
-    if sizes.min() == 1:
-        lone = text_of(classes.tolist()[sizes.argmin()])
-        warnings.warn(f"Class {lone} has one row only: is its label mistyped?", stacklevel=2)
+    for doubt in _doubts(X, classes.tolist(), sizes, recipe):
+        warnings.warn(doubt, stacklevel=2)
     tuned: dict[str, float] = {}
     cv_error = None
     with warnings.catch_warnings(
@@ -70,8 +71,20 @@ def train(dataset: Dataset, recipe: Recipe) -> Trained:
         scaling=(scaler.mean_, scaler.scale_) if isinstance(scaler, StandardScaler) else None,
         feature_names=dataset.feature_names,
         label_name=dataset.label_name,
+        first_index=dataset.first_index,
     )
     return Trained(model, sizes.tolist(), *_measure(model, X, codes), folds, cv_error, tuned)
+
+
+def _doubts(X: Matrix, classes: list[Any], sizes: Ints, recipe: Recipe) -> Iterator[str]:
+    if sizes.min() == 1:
+        yield f"Class {text_of(classes[sizes.argmin()])} has one row only: is its label mistyped?"
+    if recipe.kernel != "linear" and not recipe.standardize and not checks.is_sparse(X):
+        with np.errstate(all="ignore"):
+            spreads = X.max(axis=0) - X.min(axis=0)
+            typical = np.median(spreads[spreads > 0]) if spreads.any() else np.inf
+            if X.max() - X.min() > LOPSIDED * typical:
+                yield "Some features are far larger than others, and drown them: try --standardize."
 
 
 def _search(

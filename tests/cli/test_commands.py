@@ -93,6 +93,22 @@ def test_forms_of_the_same_data(cli, user_files, names):
     assert all(found == predictions[0] for found in predictions)
 
 
+def test_libsvm_indices_from_0_hold_for_a_file_without_that_index(cli):
+    Path("train.txt").write_text("-1 0:1\n-1 0:1 2:1\n1 1:1\n1 1:2 2:1\n")
+    Path("test.txt").write_text("1 1:1\n1 1:3\n")
+    facts(cli, "train", "train.txt", "-o", "m.mat", "--kernel", "linear")
+    assert facts(cli, "predict", "m.mat", "test.txt")["errorCount"] == 0
+
+
+@pytest.mark.filterwarnings("always::UserWarning")
+def test_it_points_out_lopsided_features_and_a_lone_class(cli):
+    data, label = stand_in()
+    matsmo.save("d.mat", X=data + np.array([1e9, 0]), y=np.append(label[1:], 7))
+    first, second = cli("train", "d.mat", "-o", "m.mat").err.splitlines()
+    assert first.startswith("warning: Class 7 has one row")
+    assert second.endswith("try --standardize.")
+
+
 def test_spam(cli, user_files):
     facts(cli, "train", user_files / "spamTrain.mat", "-o", "m", "--kernel", "linear", "-C", 0.1)
     assert "(98.9% right)" in cli("predict", "m", user_files / "spamTest.mat").out

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,6 +55,15 @@ def test_misuse():
     ]:
         with pytest.raises(matsmo.InputError, match=message):
             call()
+
+
+def test_named_columns_are_taken_by_name():
+    data, label = stand_in()
+    table = pd.DataFrame(data, columns=["a", "b"])
+    model = matsmo.SVC().fit(table, label).model_
+    np.testing.assert_array_equal(model.decision(table[["b", "a"]]), model.decision(data))
+    with pytest.raises(matsmo.InputError, match="lacks the model's columns b"):
+        model.predict(table.rename(columns={"b": "c"}))
 
 
 def test_prediction_never_holds_the_kernel_matrix():
