@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench octave
+
+demo: .venv/base
+	$(BIN)/matsmo demo
+
+test: .venv/dev octave
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto --dist worksteal
+
+# REF is the folder with the blog's .m and .mat files. Pinned OpenBLAS kernels would slow NumPy.
+REF ?= ../shared/originals
+bench: .venv/bench octave
+	for name in port parity optimum scaling reading; do \
+	    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.$$name $(REF) || exit; \
+	done
+
+octave:
+	@sh .ci/install-octave
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev .venv/bench: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$(@F)]'
+	touch $@
