@@ -1,0 +1,47 @@
+"""Installed outside the checkout. The dependencies are this environment's."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def pip(*arguments):
+    subprocess.run([sys.executable, "-m", "pip", *arguments, "--quiet", "--no-deps"], check=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_demo_and_parity(source, tmp_path):
+    site = tmp_path / "site"
+    if source == "wheel":
+        pip("wheel", ROOT, "--wheel-dir", tmp_path)
+    pip(
+        "install",
+        next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"),
+        "--target",
+        site,
+        "--no-compile",
+    )
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    if source == "wheel":
+        # Read-only, even to root: a file stands wherever numba would make its cache folder.
+        for folder in [path.parent for path in site.rglob("__init__.py")]:
+            (folder / "__pycache__").touch()
+        environment["XDG_CACHE_HOME"] = os.devnull
+        environment.pop("NUMBA_CACHE_DIR", None)
+
+    def run(*arguments):
+        command = [sys.executable, *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    assert run("-c", "import matsmo; print(matsmo.MATLAB_REF)").startswith(str(site))
+    assert len(json.loads(run(site / "bin/matsmo", "demo", "--json"))["runs"]) == 3
+    assert len(list(tmp_path.glob("figures/*.png"))) == 3
+    report = run(site / "bin/matsmo", "parity", "--seeds", "1", "--json")
+    assert json.loads(report)["verdict"] == "identical"
+    assert bool(list(site.rglob("*.nbi"))) == (source == "git")
