@@ -13,7 +13,8 @@ from matsmo import checks
 from matsmo.checks import Matrix
 from matsmo.errors import InputError
 from matsmo.files import variables as var
-from matsmo.files.choice import Chooser, Expected, Flags, Reading
+from matsmo.files.choice import Chooser, Expected, Flags
+from matsmo.files.inventory import Inventory, Reading
 from matsmo.files.labels import clean_labels, key_of, respelled
 from matsmo.files.reading import LIBSVM, LIBSVM_FROM_0, TABLE, Contents, read
 
@@ -54,9 +55,10 @@ def dataset_of(contents: Contents, flags: Flags, expected: Expected | None = Non
     if contents.kind in (LIBSVM, LIBSVM_FROM_0) and expected:
         lacks_index_0 = contents.kind == LIBSVM and expected.first_index == 0
         variables["X"] = _widened(variables["X"], int(lacks_index_0), expected.features)
-    chooser = Chooser(variables, flags, expected)
+    inventory = Inventory(variables)
+    chooser = Chooser(inventory, flags, expected)
     reading = chooser.choose(str(contents.path))
-    source = _Source(contents, reading, chooser.matrix(reading), chooser.names(reading))
+    source = _Source(contents, reading, inventory.matrix(reading), inventory.names(reading))
     columns = chooser.feature_columns(reading)
 
     label, label_name = None, ""
@@ -64,7 +66,7 @@ def dataset_of(contents: Contents, flags: Flags, expected: Expected | None = Non
         label = clean_labels(var.column(source.matrix, place), lambda row: source.cell(row, place))
         label_name = (source.names and source.names[place]) or str(place + 1)
     elif place:
-        vector = chooser.vectors[place]
+        vector = inventory.vectors[place]
         label = clean_labels(vector, lambda row: f"In {contents.path}, row {row + 1} of {place}")
     if label is not None and expected:
         label = respelled(label, expected.classes)
@@ -99,11 +101,11 @@ class _Source:
         chosen = slice(columns[0], columns[-1] + 1) if run else columns
         if var.is_table(self.matrix):
             data = self.matrix.iloc[:, chosen]
-            for target, place in enumerate(columns):
-                numbers = self._numbers(place)
+            for target, (place, (_, cells)) in enumerate(zip(columns, data.items(), strict=True)):
+                numbers = cells.to_numpy()
+                if numbers.dtype.kind not in "biuf":
+                    data.isetitem(target, numbers := self._as_numbers(numbers, place))
                 self._require_finite(numbers[:, None], [place])
-                if data.iloc[:, target].dtype != numbers.dtype:
-                    data.isetitem(target, numbers)
             return data
         if self.matrix.dtype.kind == "c":
             raise InputError(f"{self.reading.data} is complex: save its real part or magnitude.")
@@ -123,10 +125,7 @@ class _Source:
             where = self.cell(int(row), columns[place])
             raise InputError(f"{where} {what}: fill it in or drop the row.")
 
-    def _numbers(self, place: int) -> NDArray[Any]:
-        cells = var.column(self.matrix, place)
-        if cells.dtype.kind in "biuf":
-            return cells
+    def _as_numbers(self, cells: NDArray[Any], place: int) -> NDArray[Any]:
         numbers = np.empty(len(cells))
         for row, cell in enumerate(cells.tolist() if cells.dtype == object else cells):
             if isinstance(cell, str) and key_of(cell) in ("0", "1"):  # TRUE and FALSE
@@ -144,7 +143,7 @@ class _Source:
         """Where a cell is, in its owner's terms."""
         name = f" ({self.names[place]})" if self.names and self.names[place] else ""
         start = f"In {self.contents.path}, row"
-        if self.contents.kind == TABLE:
+        if self.contents.kind == TABLE and not self.reading.transposed:
             line = self.matrix.index[row]
             aside = f", which is sample {row + 1}," if line != row + 1 else ""
             return f"{start} {line}, column {place + 1}{name}{aside}"

@@ -32,7 +32,7 @@ class Layout:
     width: int
     widest: int  # with separators that trail
     names: list[str] | None
-    numeric: list[int]  # the columns that hold numbers
+    numeric: set[int]  # the columns that hold numbers
 
 
 def detect_layout(head: list[str]) -> Layout:
@@ -52,7 +52,7 @@ def detect_layout(head: list[str]) -> Layout:
     widths = Counter(len(line.cells) for line in body)
     width = max(size for size, count in widths.items() if 2 * count >= max(widths.values()))
     full = [line.cells for line in body if len(line.cells) == width]
-    numeric = [c for c in range(width) if 2 * _numbers([cells[c] for cells in full]) >= len(full)]
+    numeric = {c for c in range(width) if 2 * _numbers([cells[c] for cells in full]) >= len(full)}
 
     words = {(c, cells[c]) for cells in full for c in range(width) if c not in numeric and cells[c]}
     first = next(
@@ -96,7 +96,7 @@ def _is_comment(line: Line) -> bool:
     return bool(COMMENT.match(line.cells[0]))
 
 
-def _is_data(line: Line, numeric: list[int], width: int) -> bool:
+def _is_data(line: Line, numeric: set[int], width: int) -> bool:
     """A damaged first row must count as data, and be reported, not be dropped as a title."""
     filled = [cell for cell in line.cells if cell]
     in_place = _numbers([line.cells[c] for c in numeric if c < len(line.cells)])

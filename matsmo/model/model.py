@@ -26,6 +26,14 @@ def class_pairs(classes: int) -> list[tuple[int, int]]:
     return list(combinations(range(classes), 2))
 
 
+def pair_problem(codes: Ints, pair: tuple[int, int]) -> tuple[Ints, Floats, Ints]:
+    """The rows of two classes, their labels as -1 and +1, and which of their alphas apply."""
+    first, second = pair
+    rows = ((codes == first) | (codes == second)).nonzero()[0]
+    later = codes[rows] == second
+    return rows, np.where(later, 1.0, -1.0), np.where(later, first, second - 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """f(x) = sum(alphas * label * K(data, x)) + b, once for each pair of classes."""
@@ -124,10 +132,8 @@ class Model:
 
     def pair_terms(self, pair: int) -> tuple[Ints, Floats]:
         """The support vectors of one pair of classes, and their alphas * label."""
-        first, second = self.pairs[pair]
-        members = np.isin(self.sv_class, (first, second)).nonzero()[0]
-        columns = np.where(self.sv_class[members] == second, first, second - 1)
-        return members, self.coef[members, columns]
+        members, label, columns = pair_problem(self.sv_class, self.pairs[pair])
+        return members, self.sv_alphas[members, columns] * label
 
     def decision(self, X: Any) -> Floats:
         """f(x) for each row; with several classes, a column for each pair."""

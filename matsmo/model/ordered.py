@@ -25,7 +25,9 @@ def rbf_score(x: Matrix, support_vectors: Matrix, coef: Floats, k1: float) -> fl
         used = np.union1d(support_vectors.indices, dense(x).nonzero()[-1])
         x, support_vectors = x[:, used], support_vectors[:, used]
     distances = _total(((dense(support_vectors) - dense(x)) ** 2).T)
-    return float(_total(coef * [math.exp(d / (-2 * k1)) for d in distances]))
+    exponents = distances / (-2 * k1)
+    felt = exponents > -746  # the other terms underflow to 0
+    return float(_total(coef[felt] * [math.exp(exponent) for exponent in exponents[felt]]))
 
 
 def _total(terms: Floats) -> Floats:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 BLOCK_ENTRIES = 2**22
 TIE = 1e-11  # relative to its terms, a decision value this small may owe its sign to rounding
+UNDERFLOW = 1e-250  # the fast kernel rounds tiny values to 0, and libm's does not
 
 
 def decision_blocks(model: "Model", X: Matrix) -> Iterator[tuple[slice, Floats]]:
@@ -75,7 +76,13 @@ class Scorer:
         """Redo values near 0 in the blog's order, so that every machine gives its prediction."""
         model = self._model
         if model.weights is None:
-            reach = TIE * np.abs(self._coef).sum()
+            sizes = np.abs(self._coef).sum(axis=1)
+            near = np.flatnonzero((np.abs(values) < TIE * sizes.sum()).any(axis=1))
+            if not len(near):
+                return
+            terms = self._gram.times(self._gram.lift(X[near]), self._points, sizes, self._threads)
+            reach = np.zeros((len(values), 1))
+            reach[near, 0] = TIE * terms + UNDERFLOW
         else:
             size = np.abs(model.weights).sum(axis=1) * max(X.max(), -X.min())
             reach = size * X.shape[1] * 2 * np.finfo(float).eps

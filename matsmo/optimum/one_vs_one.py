@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from matsmo.checks import Floats, Ints, Matrix, dense
 from matsmo.model.gram import Gram
 from matsmo.model.kernels import Kernel
-from matsmo.model.model import Model, class_pairs
+from matsmo.model.model import Model, class_pairs, pair_problem
 from matsmo.model.team import team
 from matsmo.optimum.active import WORKING_SET
 from matsmo.optimum.solver import Settings, Solution, Solver
@@ -36,7 +36,7 @@ def fit(
     """`codes` index `classes`. `C` has an entry for each row, and 0 leaves the row out."""
     gram, points = _prepare(kernel, X)
     pairs = class_pairs(len(classes))
-    members = [((codes == code) & (C > 0)).nonzero()[0] for code in range(len(classes))]
+    taking_part = np.where(C > 0, codes, -1)
     alphas = np.zeros((len(codes), len(classes) - 1))
     b = np.zeros(len(pairs))
     W = np.zeros((len(pairs), X.shape[1])) if kernel.name == "linear" else None
@@ -57,12 +57,10 @@ def fit(
                     status = f"{steps:,} steps, KKT violation {violation:.1e} of {settings.toler:g}"
                     bar.show(status, index, len(pairs) if len(pairs) > 1 else None)
 
-            first, second = pairs[index]
-            rows = np.sort(np.concatenate([members[first], members[second]]))
-            label = np.where(codes[rows] == second, 1.0, -1.0)
+            rows, label, columns = pair_problem(taking_part, pairs[index])
             own = points if len(rows) == len(codes) else points[rows]
             solution = Solver(gram, own, label, C[rows], settings, threads, report).solve()
-            alphas[rows, np.where(label > 0, first, second - 1)] = np.abs(solution.beta)
+            alphas[rows, columns] = np.abs(solution.beta)
             b[index] = solution.b
             if W is not None:  # from the centred points, where an offset has cost no digits
                 W[index] = own.T @ solution.beta

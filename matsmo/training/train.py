@@ -15,7 +15,7 @@ from matsmo.checks import Ints, Matrix
 from matsmo.errors import InputError, NotOptimalWarning
 from matsmo.files.dataset import Dataset
 from matsmo.files.labels import classes_of, text_of
-from matsmo.model.model import Model
+from matsmo.model.model import Model, pair_problem
 from matsmo.model.objectives import objectives
 from matsmo.optimum.estimator import scale_gamma
 from matsmo.progress import Progress
@@ -130,10 +130,8 @@ def _measure(model: Model, X: Matrix, codes: Ints) -> tuple[int, float]:
         errors += int((model.votes(values).argmax(axis=1) != codes[rows]).sum())
         margins[rows] = model.against_others(values, codes[rows])
     alphas, gaps = model.alphas.reshape(margins.shape), []
-    members = [np.flatnonzero(codes == code) for code in range(len(model.classes))]
-    for (first, second), b in zip(model.pairs, model.intercepts, strict=True):
-        pair_rows = np.concatenate([members[first], members[second]])
-        label = np.where(codes[pair_rows] == second, 1.0, -1.0)
-        cells = pair_rows, np.where(label > 0, first, second - 1)
+    for pair, b in zip(model.pairs, model.intercepts, strict=True):
+        members, label, columns = pair_problem(codes, pair)
+        cells = members, columns
         gaps.append(objectives(label, alphas[cells], margins[cells], b, model.C).gap)
     return errors, max(gaps)

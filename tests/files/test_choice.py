@@ -59,6 +59,7 @@ def test_one_reading(read, variables, flags):
         ({"train": BOTH, "test": BOTH[:6]}, {}, "--data train --label 4\n  --data test --label 4"),
         ({"X": X, "y": y, "group": y}, {}, "--data X --label group"),
         ({"D": np.column_stack([y, X])}, {}, "(?s)does not look like labels.*--label 1$"),
+        ({"D": BOTH, "y": X[:, 0]}, {}, "--data D --label 4\n  --data D --label y"),
         ({"D": BOTH.T}, {}, "--label 4 --samples columns"),
         ({"X": np.tile(X, 4), "y": y[None]}, {}, "--samples columns"),
         ("class,size,wet\n" + "0,1.5,1\n1,2.5,0\n" * 3, {}, "(?s)more than one way.*--label class"),
