@@ -22,6 +22,12 @@ def problems():
     gamma = 1 / (64 * digits.var())
     yield "digits, odd or even", digits, digit % 2, {"gamma": gamma}
     yield "digits, ten classes", digits, digit, {"gamma": gamma}
+    yield "digits, ten classes, linear", digits, digit, {"kernel": "linear"}
+    yield (
+        "1,000 x 2, far apart",
+        *datasets.make_blobs(1000, centers=2, random_state=1),
+        {"gamma": 0.02},
+    )
     yield "1,000 x 20", *synthetic(1000, 20), {"gamma": 1 / 20}
     if (file := blog_folder().parent / "user-files" / "spamTrain.mat").exists():
         spam = read_dataset(file)

@@ -13,7 +13,8 @@ from matsmo.model.elementwise import exp2, polynomial
 from matsmo.model.kernels import Kernel
 from matsmo.model.team import Team
 
-TILE = 384  # a tile's side; a float64 tile about fills a core's own cache
+TILE = 640  # a tile's side: a smaller one costs more in Python, and a larger misses the CPU's cache
+BLOCK_ROWS = 384  # so that two threads can share a working set's block
 
 # |x - z|^2 = |x|^2 + |z|^2 - 2 x . z loses digits in proportion to gamma * |x|^2. Past the
 # first figure float32 is not worth trying; past the second, differences are taken directly.
@@ -60,7 +61,7 @@ class Gram:
             team.check()
             self.tile(A[rows], B, out[rows])
 
-        team.map(fill, spans(A.shape[0], TILE), _cost(A, B))
+        team.map(fill, spans(A.shape[0], BLOCK_ROWS), _cost(A, B))
         return out
 
     def times(self, A: Matrix, B: Matrix, weights: Floats, team: Team) -> Floats:
@@ -69,7 +70,7 @@ class Gram:
             return A @ (B.T @ weights)
         out = np.zeros(A.shape[:1] + weights.shape[1:])
         B, weights = self.opposite(B), weights.astype(A.dtype)
-        parts = [(B[columns], weights[columns]) for columns in spans(B.shape[0], TILE * 3 // 2)]
+        parts = [(B[columns], weights[columns]) for columns in spans(B.shape[0], TILE)]
 
         def add_up(rows: slice) -> None:
             points, sums = A[rows], out[rows]

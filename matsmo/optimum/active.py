@@ -15,8 +15,7 @@ from matsmo.optimum.newton import optimise_free
 from matsmo.optimum.pairs import optimise_pairs
 
 WORKING_SET = 512  # its kernel block stays in a core's cache
-FIRST_WORKING_SET = 128
-REDUCTION = 0.15  # a working set is left when its violation has fallen to this share
+REDUCTION = 0.1  # a working set is left when its violation has fallen to this share
 CACHE_FROM_FEATURES = 128  # with fewer, a kernel value is quicker computed than fetched
 
 
@@ -27,8 +26,8 @@ class ActiveSet:
         self._gram, self._points, self._whole, self._team = gram, points, whole, team
         self._rows = np.arange(len(whole.beta))
         self._carried = self._rows[:0]
-        # An easy problem is over before it needs a whole working set, so the sets grow.
-        self._size = FIRST_WORKING_SET if len(self._rows) > WORKING_SET else WORKING_SET
+        # A small, easy problem is over before it needs a whole working set, so the sets grow.
+        self._size = min(len(self._rows) // 8, WORKING_SET)
         kernel = gram.kernel
         costly = kernel.name == "callable" or (
             kernel.name != "linear" and points.shape[1] >= CACHE_FROM_FEATURES

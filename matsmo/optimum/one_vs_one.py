@@ -44,10 +44,9 @@ def fit(
 
     # A user's kernel may not be safe to call from two threads.
     with team(alone=kernel.name == "callable") as threads, Progress("SMO", progress) as bar:
-        # Small pairs spend most of their time in Python, where threads would only take turns.
-        side_by_side = (
-            len(pairs) >= 2 * threads.size and len(codes) > WORKING_SET * len(classes) / 2
-        )
+        # Small pairs in float32 spend most of their time in Python, where threads only take turns.
+        light = gram.suits_single and 2 * len(codes) <= WORKING_SET * len(classes)
+        side_by_side = len(pairs) >= 2 * threads.size and not light
         if side_by_side:
             settings = settings._replace(cache_bytes=settings.cache_bytes / threads.size)
 
