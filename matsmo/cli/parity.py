@@ -1,5 +1,6 @@
 """matsmo parity"""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -79,8 +80,12 @@ def parity(
         )
         report.notes += notes
     shared.report(report.as_dict(), [str(report)], as_json=as_json)
-    if plot:
+    if plot and any(row.steps is not None for row in report.runs):
         save_picture(draw_paths(report), plot)
+    elif plot:  # the verdict still decides the exit status
+        warnings.warn(
+            "No run was traced step by step, so there are no paths to plot.", stacklevel=1
+        )
     raise Exit(0 if report.meets(require) else 1)
 
 

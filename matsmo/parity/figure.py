@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from matsmo.checks import Floats
-from matsmo.errors import InputError
 from matsmo.files.picture import new_figure
 from matsmo.parity.recording import Course
 from matsmo.parity.report import DIFFERENT, VERDICTS, Report, Row
@@ -14,8 +13,6 @@ from matsmo.parity.report import DIFFERENT, VERDICTS, Report, Row
 def draw_paths(report: Report) -> Figure:
     """A column for each function, showing its most telling seed."""
     traced = [row for row in report.runs if row.steps is not None]
-    if not traced:
-        raise InputError("No run was traced step by step, so there are no paths to plot.")
     chosen = [
         max(
             (row for row in traced if row.function == function),
