@@ -82,7 +82,8 @@ def _doubts(X: Matrix, classes: list[Any], sizes: Ints, recipe: Recipe) -> Itera
     if recipe.kernel != "linear" and not recipe.standardize and not checks.is_sparse(X):
         with np.errstate(all="ignore"):
             spreads = X.max(axis=0) - X.min(axis=0)
-            typical = np.median(spreads[spreads > 0]) if spreads.any() else np.inf
+            varying = spreads[spreads > 0]
+            typical = np.quantile(varying, 0.5, method="lower") if len(varying) else np.inf
             if X.max() - X.min() > LOPSIDED * typical:
                 yield "Some features are far larger than others, and drown them: try --standardize."
 
