@@ -20,6 +20,11 @@ def aligned(rows: Sequence[Sequence[Any]]) -> str:
     return "\n".join(lines)
 
 
+def plain_label(label: Any) -> Any:
+    """Whole-numbered labels are stored as doubles, and shown without the .0."""
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
 def json_ready(value: Any) -> Any:
     """JSON has no NaN or infinity: they become null."""
     if isinstance(value, dict):

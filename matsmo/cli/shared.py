@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from matsmo.errors import InputError
-from matsmo.text import json_ready
+from matsmo.text import json_ready, plain_label
 
 if TYPE_CHECKING:
     from matsmo.files.choice import Flags
@@ -99,7 +99,7 @@ def model_lines(model: "Model", class_sizes: list[int] | None = None) -> list[st
 
 
 def plain_labels(labels: list[Any]) -> list[Any]:
-    return [int(x) if isinstance(x, float) and x.is_integer() else x for x in labels]
+    return [plain_label(label) for label in labels]
 
 
 def report(facts: dict[str, Any], lines: list[str], *, as_json: bool) -> None:

@@ -35,8 +35,10 @@ class Dataset:
     @cached_property
     def data(self) -> Matrix:
         """The features as the solvers take them."""
+        if checks.is_sparse(self.features):  # checking it has converted it already
+            return self.features
         if not var.is_table(self.features):
-            return checks.matrix(self.features, keep_sparse=True)
+            return checks.matrix(self.features)
         data = np.empty(self.features.shape)
         for start in range(0, len(data), ROWS_AT_ONCE):  # in parts, to spare a second whole copy
             rows = slice(start, start + ROWS_AT_ONCE)

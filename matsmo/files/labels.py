@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from matsmo import checks
 from matsmo.checks import Ints
 from matsmo.errors import InputError
+from matsmo.text import plain_label
 
 MAX_CLASSES = 200
 MISSING_WORDS = {"na", "n/a", "#n/a", "nan", "null", "?", "<missing>", "<undefined>"}
@@ -18,7 +19,7 @@ MISSING_WORDS = {"na", "n/a", "#n/a", "nan", "null", "?", "<missing>", "<undefin
 
 def text_of(label: Any) -> str:
     """A label as its owner would write it."""
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    return str(plain_label(label))
 
 
 def key_of(label: Any) -> str:

@@ -102,7 +102,7 @@ def _draw_regions(model: Model, xs: Floats, ys: Floats, ax: Axes) -> None:
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     winner, lead = np.empty((GRID, GRID), int), np.empty((GRID, GRID))
     for rows, values in model.decision_blocks(grid):
-        winner.flat[rows] = codes = model.votes(values).argmax(axis=1)
+        winner.flat[rows] = codes = model.winners(values)
         lead.flat[rows] = model.against_others(values, codes).min(axis=1)
     tints = to_rgba_array([_colour(n) for n in range(len(model.classes))], alpha=0.1)
     ax.imshow(tints[winner], extent=(*xs[[0, -1]], *ys[[0, -1]]), origin="lower", aspect="auto")

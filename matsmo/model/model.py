@@ -142,7 +142,7 @@ class Model:
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. As in the blog, a value of exactly 0 gives the first class."""
-        winners = [self.votes(values).argmax(axis=1) for _, values in self.decision_blocks(X)]
+        winners = [self.winners(values) for _, values in self.decision_blocks(X)]
         return self.classes[np.concatenate(winners)]
 
     def errorCount(self, X: Any, label: Any) -> int:
@@ -161,6 +161,10 @@ class Model:
             votes[first] += ~wins
             votes[second] += wins
         return votes.T
+
+    def winners(self, values: Floats) -> Ints:
+        """Each row's place in `classes`: the most votes, and the earliest on a tie."""
+        return self.votes(values).argmax(axis=1)
 
     def against_others(self, values: Floats, codes: Ints) -> Floats:
         """Each row's decision values for its class, `codes`, against the others in order."""

@@ -51,8 +51,11 @@ class Scorer:
         values = sums + model.intercepts
         if not math.isfinite(values.sum()):
             raise InputError("The decision values overflowed: scale X as the training data was.")
-        if model.kernel.name in ("linear", "rbf") and X.shape[0]:
-            self._settle_ties(X, values)
+        # Values near 0 are redone in the blog's order, so that every machine gives its prediction.
+        if model.kernel.name == "rbf":
+            self._settle_rbf_ties(X, values)
+        elif model.weights is not None and X.shape[0]:
+            self._settle_linear_ties(X, model.weights, values)
         return values
 
     def _kernel_sums(self, X: Matrix) -> Floats:
@@ -72,25 +75,21 @@ class Scorer:
         pairs = model.pairs
         return np.column_stack([by_class[i][:, j - 1] + by_class[j][:, i] for i, j in pairs])
 
-    def _settle_ties(self, X: Matrix, values: Floats) -> None:
-        """Redo values near 0 in the blog's order, so that every machine gives its prediction."""
-        model = self._model
-        if model.weights is None:
-            sizes = np.abs(self._coef).sum(axis=1)
-            near = np.flatnonzero((np.abs(values) < TIE * sizes.sum()).any(axis=1))
-            if not len(near):
-                return
-            terms = self._gram.times(self._gram.lift(X[near]), self._points, sizes, self._threads)
-            reach = np.zeros((len(values), 1))
-            reach[near, 0] = TIE * terms + UNDERFLOW
-        else:
-            size = np.abs(model.weights).sum(axis=1) * max(X.max(), -X.min())
-            reach = size * X.shape[1] * 2 * np.finfo(float).eps
+    def _settle_linear_ties(self, X: Matrix, weights: Floats, values: Floats) -> None:
+        size = np.abs(weights).sum(axis=1) * max(X.max(), -X.min())
+        reach = size * X.shape[1] * 2 * np.finfo(float).eps
         for row, pair in np.argwhere(np.abs(values) < reach):
-            if model.weights is None:
-                members, coef = model.pair_terms(pair)
-                vectors = model.support_vectors[members]
-                score = ordered.rbf_score(X[[row]], vectors, coef, model.kernel.k1)
-            else:
-                score = ordered.linear_score(X[[row]], model.weights[pair])
+            score = ordered.linear_score(X[[row]], weights[pair])
+            values[row, pair] = score + self._model.intercepts[pair]
+
+    def _settle_rbf_ties(self, X: Matrix, values: Floats) -> None:
+        model, sizes = self._model, np.abs(self._coef).sum(axis=1)
+        near = np.flatnonzero((np.abs(values) < TIE * sizes.sum()).any(axis=1))
+        if not len(near):
+            return
+        terms = self._gram.times(self._gram.lift(X[near]), self._points, sizes, self._threads)
+        for place, pair in np.argwhere(np.abs(values[near]) < TIE * terms[:, None] + UNDERFLOW):
+            row, (members, coef) = near[place], model.pair_terms(pair)
+            vectors = model.support_vectors[members]
+            score = ordered.rbf_score(X[[row]], vectors, coef, model.kernel.k1)
             values[row, pair] = score + model.intercepts[pair]

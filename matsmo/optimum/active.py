@@ -77,7 +77,7 @@ class ActiveSet:
     @cached_property
     def _whole_block(self) -> NDArray[Any]:
         """Once all rows fit in a working set, they shrink no more, and their block is kept."""
-        return self._gram.block(self._points, self._points, self._team)
+        return self._block(np.arange(len(self._rows)))
 
     def _block(self, chosen: Ints) -> NDArray[Any]:
         points = self._points[chosen]

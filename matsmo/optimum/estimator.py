@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -232,7 +231,7 @@ def scale_gamma(X: Matrix, weights: Floats) -> float:
     shares = weights / (weights.sum() * n)
     with np.errstate(all="ignore"):
         mean = shares @ X.sum(axis=1)
-        if sparse.issparse(X):
+        if checks.is_sparse(X):
             stored = np.diff(X.indptr)
             variance = np.repeat(shares, stored) @ (X.data - mean) ** 2
             variance += shares @ (n - stored) * mean**2

@@ -45,5 +45,5 @@ def _alpha_sums(course: Course) -> Floats:
     alphas, changes = np.zeros(len(course.alphas)), [0.0]
     for step in course.steps:
         changes.append(sum(alpha - alphas[row] for row, alpha in step.moved.items()))
-        alphas[list(step.moved)] = list(step.moved.values())
+        step.apply_to(alphas)
     return np.cumsum(changes)

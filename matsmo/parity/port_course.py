@@ -38,9 +38,9 @@ class Tracer(Run):
             elif now["attempts"] > len(self.steps):
                 k, j = int(now["k"]), int(now["j"])
                 moved = {r: float(alphas[r]) for r in (k, j) if alphas[r] != self._previous[r]}
-                self._previous[list(moved)] = list(moved.values())
                 Ei, Ej, b = (float(now[name]) for name in ("Ei", "Ej", "b"))
                 self.steps.append(Step(k, j, Ei, Ej, b, moved))
+                self.steps[-1].apply_to(self._previous)
 
 
 def port_course(recording: Recording) -> Course:
@@ -72,7 +72,7 @@ def find_split(call: Call, theirs: Course, ours: Course) -> tuple[int | None, st
     for number, (their, our) in enumerate(zip_longest(theirs.steps, ours.steps), 1):
         if their and our and their.k == our.k:
             for side, step in zip(alphas, (their, our), strict=True):
-                side[list(step.moved)] = list(step.moved.values())
+                step.apply_to(side)
             tie = _tie_within_step(their, our, alphas, call.C)
         else:
             first, second = (f"take row {s.k + 1}" if s else "stop" for s in (their, our))

@@ -10,12 +10,13 @@ from matsmo import checks
 from matsmo.checks import Floats, counts_to
 from matsmo.errors import InputError
 from matsmo.files.fields import Fields
+from matsmo.port.blog import OUTER_LOOPS
 from matsmo.port.run import Call
 from matsmo.port.steps import NO_PARTNER
 from matsmo.port.streams import RandStream, twister
 
 FORMAT_VERSION = 1
-TRACEABLE = ("smoSimple", "smoP", "rbf_smoP")
+TRACEABLE = tuple(OUTER_LOOPS)
 
 
 class Step(NamedTuple):
@@ -27,6 +28,9 @@ class Step(NamedTuple):
     Ej: float
     b: float
     moved: dict[int, float]
+
+    def apply_to(self, alphas: Floats) -> None:
+        alphas[list(self.moved)] = list(self.moved.values())
 
 
 @dataclass

@@ -52,9 +52,8 @@ def train(dataset: Dataset, recipe: Recipe) -> Trained:
         warnings.warn(doubt, stacklevel=2)
     tuned: dict[str, float] = {}
     cv_error = None
-    with warnings.catch_warnings(
-        action="ignore", category=NotOptimalWarning
-    ):  # the gap is reported
+    # The gap is reported with the result, so the warning would only repeat it.
+    with warnings.catch_warnings(action="ignore", category=NotOptimalWarning):
         if folds:
             if sizes.min() < folds:
                 raise InputError(
@@ -128,7 +127,7 @@ def _measure(model: Model, X: Matrix, codes: Ints) -> tuple[int, float]:
     assert model.C
     margins, errors = np.empty((len(codes), len(model.classes) - 1)), 0
     for rows, values in model.decision_blocks(X):
-        errors += int((model.votes(values).argmax(axis=1) != codes[rows]).sum())
+        errors += int((model.winners(values) != codes[rows]).sum())
         margins[rows] = model.against_others(values, codes[rows])
     alphas, gaps = model.alphas.reshape(margins.shape), []
     for pair, b in zip(model.pairs, model.intercepts, strict=True):
