@@ -161,9 +161,12 @@ class Account:
             return SET_ASIDE, False
         if self._is_a_timing(pair.path):
             return TIMING, False
+        name = pair.output
+        is_another_kind = pair.path == name and type(pair.theirs) is not type(pair.ours)
+        if pair.mismatch and is_another_kind and self._are_variables and name in self._used_up:
+            return self._why_it_may_lack(name), False
         if not pair.obstacle or pair.is_optional:
             return pair.obstacle, False
-        name = pair.output
         if name.startswith(A_FILE) and self._are_variables:  # `save` may have taken every variable
             name = re.split(r"\W", pair.path.removeprefix(f"{name}."))[0]
             if name in self.theirs and (name in self.compared or not self._why_missing(name)[1]):
@@ -188,7 +191,7 @@ class Account:
             return why, False
         if name not in self.theirs and name in self._ours:
             return "MATLAB did not save it. Save every result", True
-        cure = "Give the port's the same name" if self._are_variables else "Return every output"
+        cure = "Add it, under that name" if self._are_variables else "Return every output"
         return f"the port has no {name}. {cure}", True
 
     def _why_no_result(self, name: str) -> str:
@@ -220,7 +223,9 @@ class Account:
             return ""
         if name in self._used_up:
             return "they only serve to make other results"
-        return DRAWN if name in self._drawn else "sizes" if roles.is_a_size(name) else ""
+        if name in self._drawn:
+            return DRAWN
+        return "sizes" if roles.is_a_size(name) else "left over" * roles.is_a_leftover(name)
 
     def _serves(self, name: str) -> bool:
         return name in self._used_up or name in self._drawn

@@ -46,7 +46,8 @@ def advice(pair: Pair, roles: Roles, earned: Earned) -> str:
     if index := _index_in(theirs, ours, path):
         cure = f": if {index} is an index, which Python counts from 0, say so with "
         cure += option("index", index)
-        return "The port is 1 less throughout" + (cure if roles.holds_positions(name) else "")
+        if roles.holds_positions(name) or theirs.size > 1:
+            return "The port is 1 less throughout" + cure * roles.holds_positions(name)
     is_square = theirs.ndim == 2 and theirs.T.shape == ours.shape
     if is_square and np.allclose(theirs.T, ours, ALIKE, 0) > np.allclose(theirs, ours, ALIKE, 0):
         return "The port's is its transpose"

@@ -83,7 +83,7 @@ def check(
     blas
         "reference" gives Octave the reference BLAS where there is one; "system" leaves it be.
     timeout
-        In seconds, for each run.
+        In seconds, for each run. A traced copy of the .m files gets five times as long.
 
     Returns
     -------

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from matsmo.mcode.syntax import text
 from matsmo.parity.general.matching import Matching, plain_name
 from matsmo.parity.general.matlab.code import Code
 from matsmo.parity.general.results.rounding import Finding
@@ -48,17 +47,17 @@ def first_difference(
             return showing
         expected = min(steps)
     step = _cause(matching, expected, [s for s in suspects if s < expected])
-    step, place = _missing_copy(matching, step) or _first_wrong_input(matching, step)
+    step, place = _missing_copy(matching, step) or _wrong_input(matching, step, outputs, set())
     last = None
     for shared in reversed(np.flatnonzero(matching.found[:step]).tolist()):
         held = matching.port.places[matching.port.log.place[matching.holder[shared]]]
         if held.file != "<string>":  # code that a library generated
             last = _value_at(trace, shared) | _in_the_port(matching, held)
             break
-    others = [trace.sites[trace.site[s]] for s in suspects if s > step][:NEXT_LINES]
+    lines = [trace.sites[trace.site[s]][:3] for s in (step, *(s for s in suspects if s > step))]
     return (_value_at(trace, step) | _in_the_port(matching, place)) | {
         "never_reached": bool(suspects) or departure is not None,
-        "next_lines": [[site.file, site.line, site.source] for site in others],
+        "next_lines": [*map(list, dict.fromkeys(lines))][1 : 1 + NEXT_LINES],
         "last_shared": last,
     }
 
@@ -81,7 +80,8 @@ def _line_that_shows(
 
     if not (calls := code.assigning(pair.output)):
         return None, []
-    call = max(calls, key=lambda call: fit(text(call.node)))
+    texts = [code.files[c.file].source_of(c.node).decode(errors="replace") for c in calls]
+    call, written = max(zip(calls, texts, strict=True), key=lambda both: fit(both[1]))
     ports = [
         (fit(source), "print" in source, Place(file, number, "", ""))
         for file, lines in matching.port.sources.items()
@@ -90,7 +90,7 @@ def _line_that_shows(
     ]
     (_, count), _, place = max(ports, default=((0, 0), False, None))
     found = {"file": code.project.name_of(call.file), "line": call.node.start_point.row + 1}
-    found |= {"variable": shown_name(pair.output), "source": " ".join(text(call.node).split())}
+    found |= {"variable": shown_name(pair.output), "source": " ".join(written.split())}
     found |= {"visit": 1, "size": 0, "value": None, "never_reached": False, "next_lines": []}
     return found | {"last_shared": None} | _in_the_port(
         matching, place if count else None
@@ -113,17 +113,32 @@ def _missing_copy(matching: Matching, step: int) -> tuple[int, Place] | None:
     return None
 
 
-def _first_wrong_input(matching: Matching, step: int) -> tuple[int, Place | None]:
-    """Back along what the step reads, as far as variables of the same names differ."""
-    site, earlier = matching.trace.sites[matching.trace.site[step]], []
-    for variable in (*site.uses, *site.conditions):
-        if (found := matching.first_unlike(variable)) and found[0] < step:
-            earlier.append(found)
-    if not earlier:
-        return step, _ports_place(matching, step)
-    step, place = min(earlier)
-    further = _first_wrong_input(matching, step)
-    return further if further[0] < step else (step, place)
+def _wrong_input(
+    matching: Matching, step: int, outputs: list[str], seen: set[str]
+) -> tuple[int, Place | None]:
+    """The first, back along what the step reads, as far as variables of the same names differ."""
+    trace, earliest = matching.trace, (step, _ports_place(matching, step))
+    site = trace.sites[trace.site[step]]
+    variables = sorted({*site.uses, *site.conditions} - seen)
+    seen.update(variables)
+    for variable in variables:
+        is_own = np.array([other.target == variable for other in trace.sites])[trace.site]
+        if not len(writes := np.flatnonzero(is_own[:step])):
+            continue
+        ends_wrong = variable.partition(".")[2] in outputs
+        found: tuple[int, Place | None] | None = matching.first_unlike(variable, ends_wrong)
+        is_finished = trace.site[writes[-1]] == trace.site[is_own][-1]
+        is_finished &= not (matching.found[writes[-1]] or matching.feeds([variable])[step])
+        if not found and ends_wrong and is_finished:
+            first = int(np.argmax(trace.site == trace.site[writes[-1]]))
+            found = first, _ports_place(matching, first)
+        start = found[0] if found and found[0] < step else int(writes[-1])
+        if found or ends_wrong or not matching.found[start]:
+            further = _wrong_input(matching, start, outputs, seen)
+            found = further if further[0] < start else found
+        if found and found[0] < earliest[0]:
+            earliest = found
+    return earliest
 
 
 def _ports_place(matching: Matching, step: int) -> Place | None:
@@ -133,9 +148,16 @@ def _ports_place(matching: Matching, step: int) -> Place | None:
     is_named = np.array([bool(p.line) and plain_name(p.name) == name for p in places])[log.place]
     shared = matching.holder[np.flatnonzero((matching.found & matching.is_new)[:step])]
     is_later = np.arange(len(log.place)) > shared.max(initial=-1)
-    for chosen in (is_named & matching.strange, is_named & is_later, matching.strange, is_named):
+    strange = matching.strange
+    named = [is_named & chosen for chosen in (strange, is_later, ~log.whole, is_named)]
+    for chosen in (*named, strange & is_later, strange):
         if chosen.any():
-            return places[log.place[chosen.argmax()]]
+            held = int(chosen.argmax())
+            # A function that the line calls may have gone wrong before it returned.
+            function = places[log.place[held]].function
+            is_within = np.array([place.function == function for place in places])[log.place]
+            call = np.flatnonzero((is_within | ~is_later)[:held]).max(initial=-1) + 1
+            return places[log.place[[*(call + np.flatnonzero(strange[call:held])), held][0]]]
     return None
 
 

@@ -114,24 +114,30 @@ class Matching:
         return None if step is None or self.follows_a_tie(step) else step
 
     @np.errstate(all="ignore")
-    def first_unlike(self, variable: str) -> tuple[int, Place] | None:
-        """Small numbers and masks match by chance. But if the port assigns a variable of this name
-        as often, the two can be followed side by side, to their first difference."""
+    def first_unlike(self, variable: str, ends_wrong: bool = False) -> tuple[int, Place] | None:
+        """Small numbers and masks match by chance. But if the port assigns a variable of this
+        name in step with the original, the two can be followed to their first difference."""
         trace, log, places = self.trace, self.port.log, self.port.places
         name = plain_name(variable.partition(".")[2])
-        sites = np.array([site.target == variable and site.replaces for site in trace.sites])
+        sites = np.array([site.target == variable for site in trace.sites])
         own = np.array([spelling(place.name) == name for place in places])
         theirs, ours = np.flatnonzero(sites[trace.site]), np.flatnonzero(own[log.place])
-        if len(theirs) != len(ours) or (trace.size[theirs] != log.size[ours]).any():
+        if not all(trace.sites[site].replaces for site in np.flatnonzero(sites)):
             return None
+        is_as_often, count = len(theirs) == len(ours), min(len(theirs), len(ours))
+        theirs, ours = theirs[:count], ours[:count]
         marks = trace.marks[theirs, :2]
         slack = np.fmax(NEAR * marks[:, TOTAL:], SPREADS * trace.spread[theirs, :2])
-        is_alike = self.signs_are_free[theirs]
+        is_alike = self.signs_are_free[theirs] | (trace.size[theirs] == 0)
         for given in (self.ports_marks, self.ports_marks_from_1):
             is_alike |= (np.abs(given[ours, :2] - marks) <= slack).all(axis=1)
         if is_alike.all():
             return None
-        return int(theirs[first := is_alike.argmin()]), places[log.place[ours[first]]]
+        step, held = int(theirs[is_alike.argmin()]), ours[is_alike.argmin()]
+        shared = np.flatnonzero(self.found & self.is_new)
+        is_sure = is_as_often and (ends_wrong or trace.size[step] == log.size[held])
+        is_sure |= not self.found[step] and all((shared < step) == (self.holder[shared] < held))
+        return (step, places[log.place[held]]) if is_sure else None
 
     def _went_astray(self, site: int, missed: Mask, followed: Mask) -> int | None:
         """The first miss, if the port's line that had all values so far then has one of its own.

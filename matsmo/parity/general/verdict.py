@@ -43,6 +43,7 @@ STEERED = (
 BY_LUCK = "The results agree, but values inside have parted, so that may be luck"
 OTHER_WORDS = "The port has other words there, and may mean something else: print the same words"
 IN_BETWEEN = "That is too much for rounding, and too little for a fault: try other inputs"
+UNREPEATABLE = "The original gives other results each time: take out the cause"
 HOLD_MORE = "Keep each step's values in variables, as the original does, or check a shorter run"
 
 
@@ -88,6 +89,8 @@ class Trial:
                 cure = f"try a smaller input or a larger {option('timeout')}, or check it in parts"
                 why = f"Rounding's share cannot be measured, since {measurement.problem}: {cure}"
                 row = row if row.spread is not None else self._unsettled(why)
+            elif self._is_unrepeatable(measurement):
+                row = self._unsettled(UNREPEATABLE)
             elif passed := self._if_equivalent(measurement):
                 self._reference.keep(port.trace, differing, measurement, passed=True)
                 return passed
@@ -166,8 +169,8 @@ class Trial:
     def _explained(self, measurement: Measurement, matching: Matching) -> CheckRow:
         found = rounding.findings(self._differing(measurement.values), measurement)
         doubtful = [finding for finding in found if finding.verdict != EQUIVALENT]
-        if not doubtful or self._is_unrepeatable(measurement):
-            return self._unsettled("The original gives other results each time: take out the cause")
+        if not doubtful:
+            return self._unsettled(UNREPEATABLE)
         verdicts, departure = self._verdicts(doubtful, matching)
         verdict = worst(verdicts.values())
         blamed = [finding for finding in doubtful if verdicts[finding.pair.path] == verdict]

@@ -132,8 +132,8 @@ def test_a_tie_excuses_only_the_output_that_it_decides():
         ),
         ("v = [3 9 4]; [~, k] = max(v); y = v(k);", {"k": 1, "y": 9}, "identical", ""),
         (
-            "v = [3 9 4]; k = sum(v > 3); y = k > 0;",
-            {"k": 1, "y": True},
+            "v = [3 9 4]; k = (v > 3) + 1; y = k > 0;",
+            {"k": [0, 1, 1], "y": [1] * 3},
             "different",
             "less throughout.",
         ),

@@ -152,3 +152,10 @@ def test_printing(theirs, ours, expected):
 )
 def test_files(theirs, ours, expected):
     assert agree(Text(theirs, FILE), Text(ours, FILE), "./out.txt") == expected
+
+
+def test_outputs_shown_for_want_of_a_semicolon_are_compared_in_a_traced_run_too():
+    original = write(main_m="x = [3 1 4] / 7;\n[a, b] = deal(x(1) / 2, x(2) / 3)")
+    port = "x = [3 / 7, 1 / 7, 4 / 7]\na, b = x[0] / 2, x[1] / 3\nprint('a =', b)\nprint('b =', b)"
+    report = check(original, write(main_py=port))
+    assert (report.verdict, report.as_dict()["first_difference"]["line"]) == ("different", 2)

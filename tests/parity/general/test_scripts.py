@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import matsmo
+from matsmo.parity import check
 from tests.parity.general.files import write
 from tests.sweeps import FULL
 
@@ -232,3 +233,32 @@ def test_bad_input(cli, matlab, python, flags, message):
     result = cli("check", "main.m", "main.py", *flags.split())
     assert (result.status, result.out, "Traceback" in result.err) == (2, "", False)
     assert message in result.err
+
+
+VOTES = """score = [1 5 2; 7 3 4; 2 2 9] / 7; cells = num2cell(score, 1); n = 0;
+for i = 1:3
+  [m, p] = max(score(i, :));
+  first = cells{1}(i);
+  labels(i) = 3 - p;
+  if labels(i) == 1, n = n + 1; end
+end
+share = n / 3 + cells{1}(1);
+"""
+VOTES_PORT = """import numpy as np
+score = np.array([[1, 5, 2], [7, 3, 4], [2, 2, 9]]) / 7
+cells = score[:2]
+labels = 2 - score.argmax(axis=1)
+share = np.sum(labels == 1) / 3 + cells[0, 0]
+"""
+
+
+def test_a_port_may_lack_leftovers_and_hold_its_means_in_another_form():
+    report = check(write(main_m=VOTES), write(main_py=VOTES_PORT))
+    assert report.verdict == "identical", str(report)
+    assert "Not compared (left over): first and m" in str(report)
+
+
+def test_a_wrong_whole_number_is_shown_at_its_own_line():
+    port = VOTES_PORT.replace("2 - score", "4 - score")
+    first = check(write(main_m=VOTES), write(main_py=port)).as_dict()["first_difference"]
+    assert (first["line"], first["python_line"]) == (5, 4)

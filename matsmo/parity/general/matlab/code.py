@@ -153,6 +153,11 @@ class Code:
         start, end = statement.value.byte_range
         return any(start <= edit.start < end for edit in guards(self.files[statement.file]))
 
+    def displays(self, statement: Statement) -> bool:
+        """Whether it assigns with no semicolon, so that the value is shown."""
+        rest = self.files[statement.file].content[statement.node.end_byte :]
+        return bool(statement.target) and not re.match(rb"[ \t]*;", rest)
+
     def rounds(self, node: Node) -> bool:
         """Whether the expression's value comes from arithmetic, so that its last bits are luck."""
         if node.type in NO_ARITHMETIC or node.type in ("cell", "arguments", "field_expression"):
@@ -193,10 +198,12 @@ class Code:
             if node.type == "function_call"
             if any(self.flow.called(node) in names for names in kinds.values())
         ]
-        return {
+        showing = {
             kind: [call for call in calls if self.flow.called(call.node) in names]
             for kind, names in kinds.items()
         }
+        shown = [s._replace(uses=[s.variable]) for s in self.statements if self.displays(s)]
+        return showing | {PRINTED: showing[PRINTED] + shown}
 
     def _statements_in(self, file: Path) -> Iterator[Statement]:
         for node in walk(self.files[file].root, but_not=NO_STATEMENTS):

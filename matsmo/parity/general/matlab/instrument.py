@@ -55,8 +55,7 @@ def logging(code: Code) -> Iterator[Insertion]:
         file, value, target = statement.file, statement.value, statement.target
         if target and _follows_its_statement(code, statement):
             if _can_be_read_back(statement):
-                probe = f"; {text(target)} = matsmo_log({site}, {text(target)})"
-                yield file, edits.inserted(statement.node.end_byte, probe, 2 * site + 1)
+                yield _after(code, statement, f"matsmo_log({site}, ", 2 * site + 1)
         elif _can_be_wrapped(value) and not _deletes(statement):
             yield from wrapped(file, statement.span, f"matsmo_log({site}, ", ")", OUTERMOST)
 
@@ -66,8 +65,7 @@ def jitter(code: Code) -> Iterator[Insertion]:
         target, value = statement.target, statement.value
         if target and target.type == "identifier" and _follows_its_statement(code, statement):
             if code.sites[site - 1].rounds and code.flow.called(value) not in EXACT:
-                probe = f"; {text(target)} = matsmo_jitter({text(target)})"
-                yield statement.file, edits.inserted(statement.node.end_byte, probe, 2 * site)
+                yield _after(code, statement, "matsmo_jitter(", 2 * site)
         elif target and _rounds_last(code, value) and _can_be_wrapped(value):
             yield from wrapped(statement.file, statement.span, "matsmo_jitter(", ")", INNER)
     for file, parsed in code.files.items():
@@ -94,6 +92,14 @@ def later_clocks(code: Code) -> Iterator[Insertion]:
                     opening, closing = f"fprintf('{ELAPSED}', {opening}", "))"
                 span = node.start_byte, node.start_byte + len(parsed.source_of(node).rstrip())
                 yield from wrapped(file, span, opening, closing, INNER)
+
+
+def _after(code: Code, statement: Statement, opening: str, rank: int) -> Insertion:
+    """Pass its target through a probe, in a statement that follows and shows nothing."""
+    assert statement.target
+    probe = "{0} = {1}{0})".format(text(statement.target), opening)
+    probe = f", {probe};" if code.displays(statement) else f"; {probe}"
+    return statement.file, edits.inserted(statement.node.end_byte, probe, rank)
 
 
 def _jittered_operands(code: Code, node: Node) -> list[tuple[Node, str]]:

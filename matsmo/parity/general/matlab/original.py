@@ -32,6 +32,7 @@ from matsmo.running.runner import Run, Runner
 LIMITS = {"room": MOST_NUMBERS, "largest": LARGEST_LOGGED, "cost": STEP_COST}
 # A jittered run that takes this many times as long, and some seconds more, is taken to be endless.
 SLOWER, SECONDS_MORE = 40, 3
+COPIES_TIME = 5  # as a multiple of the time-out: the probes in a copy slow it down
 
 
 class JitteredRun(NamedTuple):
@@ -150,7 +151,12 @@ class Original:
         return instrument.copies(self.code, insertions)
 
     def _run(self, seed: int, sources: dict[Path, bytes]) -> Run:
-        run = self._runner().run(self.inputs, self.outputs, seed=seed, sources=sources)
+        octave = self._runner().octave
+        timeout, octave.timeout = octave.timeout, octave.timeout * (COPIES_TIME if sources else 1)
+        try:
+            run = self._runner().run(self.inputs, self.outputs, seed=seed, sources=sources)
+        finally:
+            octave.timeout = timeout
         self.read |= run.read
         return run
 

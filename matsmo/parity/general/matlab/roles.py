@@ -44,6 +44,17 @@ class Roles:
         called = [self._flow.called(s.value) for s in self._code.assigning(name)]
         return bool(called) and all(function in SIZES for function in called)
 
+    def is_a_leftover(self, name: str) -> bool:
+        """Whether it is merely picked: anew in each pass of a loop, or beside another output."""
+        code, statements = self._code, self._code.assigning(name)
+        return bool(statements) and all(
+            not (code.rounds(s.value) or code.displays(s) or s.variable in s.uses)
+            and self._flow.called(s.value) not in self._flow.functions
+            and s.target is not None
+            and (s.target.parent != s.node or [*ancestors(s.node), s.node][1].type in flow.LOOPS)
+            for s in statements
+        )
+
     def is_only_a_timing(self, name: str) -> bool:
         calls = [self._flow.calls_in(s.value) for s in self._code.feeding([name])]
         return any(calls) and all(called <= CLOCKS for called in calls)

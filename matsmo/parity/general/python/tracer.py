@@ -6,7 +6,7 @@ import linecache
 import random
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from numbers import Number
@@ -142,9 +142,9 @@ class Tracer:
         if is_small and not target.owner and self._seen.keys() & {id(value), id(value.base)}:
             aliases[target.name] = Alias(value, value.tobytes(), place)
 
-    def _look_at(self, aliases: dict[str, Alias], read: Iterable[str]) -> None:
-        for name, alias in [(name, aliases[name]) for name in read if name in aliases]:
-            if alias.array.tobytes() != alias.content:
+    def _look_at(self, aliases: dict[str, Alias], read: Container[str]) -> None:
+        for name in [name for name in aliases if name in read]:
+            if aliases[name].array.tobytes() != aliases[name].content:
                 self._changed_aliases[aliases.pop(name).place] = None
 
     def _is_users_frame(self, frame: FrameType) -> bool:

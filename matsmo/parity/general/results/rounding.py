@@ -83,6 +83,7 @@ def _finding(pair: Pair, measurement: Measurement, usual: float) -> Finding:
     if pair.text:  # whose other numbers, such as timings, have nothing to do with these
         spread = np.where(distance > 0, spread, 0)
         largest = float(spread.max())
+        size = float(np.min(np.abs(values), where=distance > 0, initial=size))
     # A residual has lost some digits or all, beside the run's other numbers. That is no chaos.
     is_residual = largest <= RESIDUAL * min(usual, 1)
     limit = max(UNSTABLE, BEYOND * float(np.finfo(values.dtype).eps))
