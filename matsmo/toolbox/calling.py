@@ -66,7 +66,7 @@ class Properties(Object):
         return getattr(Struct(self.properties()), name)
 
     def __repr__(self) -> str:
-        lines = [f"  {name}: {_brief(value)}" for name, value in self.properties().items()]
+        lines = [f"{name:>24}: {_brief(value)}" for name, value in self.properties().items()]
         if leeway := self.leeway():
             lines.append(
                 f"  MATLAB may have stopped elsewhere, with results up to {leeway:.1%} off."
@@ -162,7 +162,11 @@ def name_values(
 
 
 def _brief(value: Any) -> str:
-    array: NDArray[Any] = np.asarray(value, object if isinstance(value, Object | dict) else None)
-    if array.size > 6 or (array.dtype == object and isinstance(array.flat[0], Object)):
-        return f"[{' x '.join(map(str, array.shape)) or type(value).__name__}]"
-    return str(array.squeeze())
+    """As MATLAB shows a property: a few values in a row, or else the size."""
+    if isinstance(value, Object | dict):
+        return f"[1x1 {'struct' if isinstance(value, dict) else type(value).__name__}]"
+    array: NDArray[Any] = np.asarray(value)
+    if array.size > 6 or array.squeeze().ndim > 1 or any(isinstance(v, Object) for v in array.flat):
+        return f"[{'x'.join(map(str, (*array.shape, 1)[: max(array.ndim, 2)]))}]"
+    items = [f"{v:.5g}" if isinstance(v, float) else repr(v) for v in array.ravel().tolist()]
+    return items[0] if len(items) == 1 else f"[{' '.join(items)}]"
