@@ -5,7 +5,7 @@ import types
 
 import lazy_loader
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # __init__.pyi lists the public names. Each loads on first use, so that nobody waits for a
 # library that they do not need.
