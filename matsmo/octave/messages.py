@@ -157,7 +157,9 @@ def _array(value: Any, name: str = "") -> bytes:
         if array.dtype == float:
             body = _element(DOUBLE, array.tobytes(order="F"))
         elif array.dtype == object:
-            flags, body = tags.CELL, b"".join(map(_array, array.ravel(order="F")))
+            flags, cells = tags.CELL, array.ravel(order="F").tolist()
+            texts = {text: _array(text) for text in {c for c in cells if type(c) is str}}  # labels
+            body = b"".join([texts[c] if type(c) is str else _array(c) for c in cells])
         else:
             flags = UINT8_CLASS | (tags.LOGICAL if array.dtype == bool else 0)
             body = _element(2, array.tobytes(order="F"))

@@ -158,6 +158,7 @@ def test_code_keeps_matlabs_meaning(run, code, expected):
         (r"cd C:\Users\someone\svm", r"C:\Users\someone\svm is not on this machine"),
         (r"f = fopen('E:\x\out.txt', 'w'); fprintf(f, 'a');", r"E:\x\out.txt is not on this"),
         ("load absent", "line 1: load cannot find absent."),
+        ("c = textscan(fopen('absent.txt'), '%f');", "since fopen failed"),
         ("x = input('C? ');", "input waits for a person"),
     ],
 )

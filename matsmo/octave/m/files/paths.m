@@ -11,6 +11,8 @@ function varargout = textscan(source, varargin)
     if ~isnumeric(source)
         varargout = matsmo_call('textscan', nargout, [{source}, varargin]);
         return;
+    elseif source < 0
+        error('MATLAB:FileIO:InvalidFid', 'textscan has no open file, since fopen failed. Check its path.');
     end
     [start, room] = deal(ftell(source), merge(nargin > 2 && isnumeric(varargin{2}), 512, Inf));
     do
