@@ -22,20 +22,26 @@ function [draws, uniforms, values] = matsmo_ziggurat(draws, edges)
     end
 end
 
-function [x, uniforms, values] = from_its_block(edges)
+function [x, uniforms, easy] = from_its_block(edges)
+    persistent words block
     state = builtin('rand', 'twister');
-    [first, second] = tempered(uint32(state(1:624)));
-    uniforms = (floor(first / 32) * 2^26 + floor(second / 64)) / 2^53;
-    [values, kept, layer] = candidates(first, second, edges);
+    if isempty(words) || any(words ~= state(1:624))
+        words = state(1:624);
+        [first, second] = tempered(uint32(words));
+        block.uniforms = (floor(first / 32) * 2^26 + floor(second / 64)) / 2^53;
+        [block.values, block.kept, block.layer] = candidates(first, second, edges);
+        block.easy = block.values .* block.kept;
+    end
+    uniforms = block.uniforms;
+    easy = block.easy;
     place = (625 - state(625)) / 2;
-    x = values(place);
-    if ~kept(place)
-        [x, is_kept] = at_the_rim(x, layer(place), edges, [], 0);
+    x = block.values(place);
+    if ~block.kept(place)
+        [x, is_kept] = at_the_rim(x, block.layer(place), edges, [], 0);
         if ~is_kept
-            x = matsmo_ziggurat(0, edges);
+            x = matsmo_randn();
         end
     end
-    values(~kept) = 0;
 end
 
 function [values, kept, layer] = candidates(first, second, edges)
