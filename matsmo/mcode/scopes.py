@@ -5,7 +5,7 @@ workspace assigns to it. A variable's full name is `function.variable`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -32,6 +32,10 @@ class Scopes:
                     self._variables[self.scope_of(scope)].update(_names_assigned(node))
                     if node.type == "global_operator":
                         self._globals[self.scope_of(scope)].update(map(text, node.named_children))
+
+    def declare(self, scope: Node, names: Iterable[str]) -> None:
+        """Variables that the source does not show, such as those that `load` makes."""
+        self._variables[self.scope_of(scope)].update(names)
 
     def scope_of(self, node: Node) -> str:
         if node.id not in self._scopes:

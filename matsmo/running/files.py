@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +10,17 @@ from matsmo.base.errors import InputError
 from matsmo.files.formats.decoding import as_utf8
 from matsmo.files.formats.mat.reading import has_only_matrices
 from matsmo.files.formats.reading import load
-from matsmo.files.formats.values import Variables, cell_array
+from matsmo.files.formats.values import cell_array
 from matsmo.mcode.dialect import BORROWED
 from matsmo.running.code import CodeCopy
 from matsmo.running.crossing import from_file
 from matsmo.running.private import PrivateCopy, is_absolute
 from matsmo.running.project import Project
-from matsmo.workspace.files import read_workspace, write_workspace
+from matsmo.workspace.files import BUNDLED, read_workspace, write_workspace
 
 SAVED = re.compile(rb"\A(MATLAB|Octave)|\0|^[#%] name: .*\r?\n[#%] type: ", re.MULTILINE)
 HEAD_BYTES = 4096
 LONE_RETURN = re.compile(rb"\r(?!\n)")
-
-
-def _fisheriris() -> Variables:
-    from sklearn.datasets import load_iris
-
-    iris = load_iris()
-    species = iris.target_names[iris.target].tolist()
-    return {"meas": iris.data, "species": cell_array(species, (len(species), 1))}
-
-
-BUNDLED: dict[str, Callable[[], Variables]] = {"fisheriris": _fisheriris}
 
 
 class Files:

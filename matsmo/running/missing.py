@@ -17,9 +17,10 @@ from matsmo.base.errors import MatsmoError
 from matsmo.base.wording import option
 from matsmo.mcode.scopes import OTHER_SCOPES, Scopes
 from matsmo.mcode.syntax import MFile, is_field, text, walk
-from matsmo.running.files import BUNDLED, variables_in
+from matsmo.running.files import variables_in
 from matsmo.running.private import resolved
 from matsmo.running.project import COMMENT, FOLDER_CALL, Project, path_folder
+from matsmo.workspace.files import BUNDLED
 
 # What is in one of these may never run.
 BRANCHES = ("if_statement", "switch_statement", "try_statement", "while_statement", "lambda")
@@ -74,6 +75,7 @@ class Calls:
         self._assigns_in_callers = bool(re.search(rb"\b(assignin|evalin)\b", code))
         self._visited: dict[tuple[Path, int], Certainty] = {}
         self.outside: dict[str, Use] = {}
+        self.loaded: list[tuple[Node, list[str]]] = []  # a scope, and what a `load` makes there
         self._methods: set[str] = set()
         self._enter(project.file, Certainty.CERTAIN, set(), is_open=False)
         self.outside = {name: u for name, u in self.outside.items() if name not in self._methods}
@@ -131,6 +133,7 @@ class Calls:
             if name == "load" and _is_statement(call):
                 loaded = self._loaded_by(call, self._parse(file).source_of)
                 variables.update(loaded or ())
+                self.loaded.append((scope, loaded or []))
                 makes_others |= loaded is None
             makes_others |= name in MAKE_VARIABLES and not ONLY_CALLS.fullmatch(text(call))
             for script in self._files(name, file):

@@ -136,7 +136,9 @@ def svmpredict(label: Any, data: Any, model: Any, options: Any = "", *, nout: in
     trained, X = _from_struct(model, data)
     y = checks.one_per_row(checks.real_array(label, "label"), "label", X.shape)  # NaN is harmless
     if chosen.probability and not (len(trained.prob_a) or len(trained.marks)):
-        raise InputError("The model has no probabilities: train it with '-b 1' too.")
+        raise InputError(
+            "The model has no probabilities: train it with '-b 1' too, on two classes or more."
+        )
     rows = as_rows(X, trained.rows)
     trained = trained._replace(rows=rows[1])
     with working("svmpredict", len(y) * len(trained.support) * (X.shape[1] + 20)) as work:

@@ -22,13 +22,25 @@ from matsmo.workspace.values import as_structs, as_text, as_variable
 STRINGS = "matsmo_strings"
 
 
+def _fisheriris() -> Variables:
+    from sklearn.datasets import load_iris
+
+    iris = load_iris()
+    species = iris.target_names[iris.target].tolist()
+    return Variables(meas=iris.data, species=cell_array(species, (len(species), 1)))
+
+
+BUNDLED = {"fisheriris": _fisheriris}  # the data that comes with MATLAB
+
+
 def load(path: str | PathLike[str]) -> Variables:
     """Read a file's variables, with MATLAB's shapes and classes. Nothing in the file is run.
 
     Parameters
     ----------
     path
-        Any file that `matsmo train` reads. `.mat` may be left off.
+        Any file that `matsmo train` reads. `.mat` may be left off. As in MATLAB, "fisheriris"
+        needs no file.
 
     Returns
     -------
@@ -42,7 +54,9 @@ def load(path: str | PathLike[str]) -> Variables:
     >>> matsmo.load("Data")["Data"].shape
     (100, 3)
     """
-    variables = reading.load(path)
+    bundled = BUNDLED.get(name := str(path).removesuffix(".mat"))
+    is_absent = bundled and not any(Path(name + ending).exists() for ending in ("", ".mat"))
+    variables = bundled() if bundled and is_absent else reading.load(path)
     return {name: as_variable(value) for name, value in variables.items() if name != STRINGS}
 
 

@@ -83,7 +83,7 @@ class Account:
 
     def is_settled(self) -> bool:
         """Whether all is there, with every bit."""
-        lacking = (n for n in self.theirs if n not in self._ours and n != FIGURES)
+        lacking = (n for n in self.theirs if n not in self._ours and not self._is_drawn(n))
         return not any(lacking) and all(pair.identical for pair in self._all_pairs(self.theirs))
 
     def pairs(self, theirs: dict[str, Any]) -> list[Pair]:
@@ -122,13 +122,13 @@ class Account:
         return merged(entries)
 
     def may_be_scratch(self, differing: set[str], theirs: dict[str, Any]) -> bool:
-        """Whether all of these go straight into measures that agree, so may only share a name."""
+        """Whether all of these go only into measures that agree, so may only share a name."""
         agreeing = [
             pair.output
             for pair in self.pairs(theirs)
             if pair.output not in differing and is_variable(pair.output) and pair.has_fractions
         ]
-        return self._are_variables and differing <= self.roles.read_by(agreeing)
+        return self._are_variables and differing <= self.roles.read_by(agreeing) - self._drawn
 
     def _all_pairs(self, theirs: dict[str, Any]) -> list[Pair]:
         for values, pairs in self._pairs:
@@ -197,7 +197,7 @@ class Account:
     def _why_no_result(self, name: str) -> str:
         """Whether or not the port has it."""
         value = self.theirs.get(name)
-        if name == FIGURES:
+        if self._is_drawn(name):
             return "a check draws none"
         if not (self._are_variables and is_variable(name)):
             return ""
@@ -226,6 +226,11 @@ class Account:
         if name in self._drawn:
             return DRAWN
         return "sizes" if roles.is_a_size(name) else "left over" * roles.is_a_leftover(name)
+
+    def _is_drawn(self, name: str) -> bool:
+        """The figures, or a file that one was saved to."""
+        value = self.theirs.get(name)
+        return not is_variable(name) and isinstance(value, Opaque) and value == GRAPHICS
 
     def _serves(self, name: str) -> bool:
         return name in self._used_up or name in self._drawn

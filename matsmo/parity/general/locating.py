@@ -39,7 +39,8 @@ def first_difference(
     trace, outputs, showing = matching.trace, [*filter(is_variable, results)], None
     if shown and not outputs:
         showing, outputs = _line_that_shows(matching, *shown)
-    suspects = _firsts(trace, _unexplained(matching, outputs))
+    suspects = _firsts(trace, _unexplained(matching, outputs, is_strict=True))
+    suspects = suspects or _firsts(trace, _unexplained(matching, outputs, is_strict=False))
     expected = next((step for step in suspects if _is_expected(matching, step)), departure)
     if expected is None:
         finished = [step for output in outputs for step in _last_write(matching, output)]
@@ -128,7 +129,8 @@ def _wrong_input(
         ends_wrong = variable.partition(".")[2] in outputs
         found: tuple[int, Place | None] | None = matching.first_unlike(variable, ends_wrong)
         is_finished = trace.site[writes[-1]] == trace.site[is_own][-1]
-        is_finished &= not (matching.found[writes[-1]] or matching.feeds([variable])[step])
+        is_finished &= variable in matching.variables_of(outputs) or not matching.found[writes[-1]]
+        is_finished &= not matching.feeds([variable])[step]
         if not found and ends_wrong and is_finished:
             first = int(np.argmax(trace.site == trace.site[writes[-1]]))
             found = first, _ports_place(matching, first)
@@ -149,7 +151,10 @@ def _ports_place(matching: Matching, step: int) -> Place | None:
     shared = matching.holder[np.flatnonzero((matching.found & matching.is_new)[:step])]
     is_later = np.arange(len(log.place)) > shared.max(initial=-1)
     strange = matching.strange
-    named = [is_named & chosen for chosen in (strange, is_later, ~log.whole, is_named)]
+    named = [
+        is_named & chosen
+        for chosen in (strange & is_later, strange, is_later, ~log.whole, is_named)
+    ]
     for chosen in (*named, strange & is_later, strange):
         if chosen.any():
             held = int(chosen.argmax())
@@ -176,10 +181,11 @@ def _last_write(matching: Matching, output: str) -> list[int]:
     return np.flatnonzero(writes[trace.site])[-1:].tolist()
 
 
-def _unexplained(matching: Matching, outputs: list[str]) -> Mask:
+def _unexplained(matching: Matching, outputs: list[str], *, is_strict: bool) -> Mask:
     """Missing values that may feed the outputs, and are no part of a later one that was found.
 
     To find a(2) says nothing of a(1), so what sets one element is explained only by a use of all.
+    With `is_strict`, a found value explains all that went into it, even by way of a doubtful one.
     """
     trace, explained = matching.trace, np.zeros_like(matching.found)
     changed = _changed_namesakes(matching) | _changed_models(matching)
@@ -187,7 +193,7 @@ def _unexplained(matching: Matching, outputs: list[str]) -> Mask:
     # Arithmetic that ends in whole numbers, as max(0, x) may, has hidden what went into it.
     hides = trace.whole & np.array([site.rounds for site in trace.sites], bool)[trace.site]
     passes_on, wholly, partly = (
-        (~(matching.contradicted | hides | changed)).tolist(),
+        (~hides & (is_strict | ~(matching.contradicted | changed))).tolist(),
         set[str](),
         set[str](),
     )

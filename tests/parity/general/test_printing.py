@@ -98,8 +98,8 @@ def test_no_slip_in_printing_or_writing_passes_with_the_flags_offered(checked, c
             shows = left_by(source, capsys) != right
         except (IndexError, ValueError):
             continue
-        # One in a million is beyond the digits that these have; and Python may count from 0.
-        if shows and not re.search(r"1\.000001|Part \{k\}|range\(4", source):
+        # One in a million is beyond the digits that these have; and a port may print more.
+        if shows and not re.search(r"1\.000001|range\(4", source):
             report, tried = checked(source), tried + 1
             assert not report.meets("equivalent"), source
             flags = mutants.offered(report)
@@ -121,7 +121,9 @@ def agree(theirs, ours, name=PRINTED):
         ("rmse = 1.2346e+03", "1234.7", False),
         ("rate 0.5333", "rate 0.5", False),
         ("rate =\n\n    0.9500\n", "95.0% are right", True),
-        ("step 1: 0.31\nstep 2: 0.27", "step 0: 0.3125\nstep 1: 0.2701", True),
+        ("step 1: 0.31\nstep 2: 0.27", "step 1: 0.3125\nstep 2: 0.2701", True),
+        ("step 1: 0.31\nstep 2: 0.27", "step 0: 0.3125\nstep 1: 0.2701", False),
+        ("It has converged\nb = 0.5", "It has not converged\nb = 0.5", False),
         ("loss 0.31\nloss 0.27", "loss 0.27", True),
         ("loss 0.27", "loss 0.27 with 12 rows", True),
         ("Kept: 1 3", "Kept: [1 3 5]", False),

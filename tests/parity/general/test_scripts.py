@@ -262,3 +262,38 @@ def test_a_wrong_whole_number_is_shown_at_its_own_line():
     port = VOTES_PORT.replace("2 - score", "4 - score")
     first = check(write(main_m=VOTES), write(main_py=port)).as_dict()["first_difference"]
     assert (first["line"], first["python_line"]) == (5, 4)
+
+
+PLANE = """load d.mat
+S = svmtrain(X, Y, 'autoscale', false); picked = S.SupportVectorIndices;
+w1 = dot(S.Alpha, X(picked, 1));
+w2 = dot(S.Alpha, X(picked, 2));
+margin = 2 / sqrt(w1 ^ 2 + w2 ^ 2);
+plot([0 1], [0 -w1 / w2]); saveas(gcf, 'plane.png');
+"""
+PLANE_PORT = """import numpy as np, matsmo
+X, Y = matsmo.load("d.mat").values()
+S = matsmo.toolbox.svmtrain(X, Y, "autoscale", False)
+picked = S.SupportVectorIndices.ravel().astype(int) - 1
+w1, w2 = S.Alpha.ravel() @ X[picked]
+margin = 2 / np.hypot(w1, w2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [("", "", "equivalent"), ("w1, w2 =", "w2, w1 =", "different"), ("- 1", "- 2", "different")],
+)
+def test_loaded_data_is_indexed_and_what_is_drawn_is_no_scratch(old, new, verdict):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    matsmo.save("d.mat", X=X, Y=np.sign(X[:, 0] + X[::-1, 1]))
+    report = check(write(main_m=PLANE), write(main_py=PLANE_PORT.replace(old, new)))
+    assert report.meets("equivalent") if verdict == "equivalent" else report.verdict == verdict
+    assert "Not compared: plane.png" in str(report)
+
+
+def test_a_port_loads_the_data_that_comes_with_matlab():
+    port = "import matsmo\nm = matsmo.load('fisheriris')['meas'].max(axis=0)"
+    assert check(write(main_m="load fisheriris; m = max(meas);"), write(main_py=port)).meets(
+        "identical"
+    )

@@ -86,6 +86,8 @@ function intercepts = intercepts_of(value)
     intercepts = [];
     if isstruct(value) && isscalar(value) && all(isfield(value, {'rho', 'sv_coef'}))
         intercepts = value.rho;
+    elseif isstruct(value) && isscalar(value) && all(isfield(value, {'Bias', 'Alpha'}))
+        intercepts = value.Bias;
     elseif isobject(value) && builtin('isa', value, 'matsmo_model')
         intercepts = matsmo_call('matsmo.intercepts', 1, {value}){1};
     end

@@ -22,6 +22,7 @@ from matsmo.mcode.syntax import (
 from matsmo.octave import shims
 from matsmo.parity.general.matlab import dataflow as flow
 from matsmo.parity.general.trace import A_FILE, FIGURES, PRINTED, Site, is_variable
+from matsmo.running.missing import Calls
 from matsmo.running.project import Project
 
 # These pick, move or count numbers, and round none.
@@ -67,7 +68,7 @@ class Code:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.files = project.parsed
-        self.flow = flow.Dataflow(list(self.files.values()))
+        self.flow = flow.Dataflow(list(self.files.values()), Calls(project).loaded)
         self.scope = project.function.name if project.function else SCRIPT
 
     @cached_property

@@ -28,8 +28,10 @@ class Reading(Enum):
 
 
 class Dataflow(Scopes):
-    def __init__(self, files: list[MFile]) -> None:
+    def __init__(self, files: list[MFile], loaded: list[tuple[Node, list[str]]]) -> None:
         super().__init__(files)
+        for scope, names in loaded:
+            self.declare(scope, names)
         self._fields: dict[str, set[str]] = defaultdict(set)
         self._given: dict[str, list[Node]] = defaultdict(list)  # to parameters and loop counters
         self._reads: dict[tuple[int, Reading], set[str]] = {}

@@ -165,8 +165,7 @@ class Original:
 
     def _values(self, run: Run) -> dict[str, Any]:
         values = {name: plain(value) for name, value in run.variables.items() if name != "ans"}
-        written = {path: twin for path, twin in run.written.items() if path not in run.pictures}
-        values |= left_by(run.printed, written, self.code.project.folder)
+        values |= left_by(run.printed, run.written, self.code.project.folder, run.pictures)
         return values | ({FIGURES: GRAPHICS} if run.drew_figures else {})
 
 

@@ -63,8 +63,8 @@ def units(
     unit = np.maximum(spread, least * size)
     counts = np.maximum(np.bincount(array), 1)
     average = (np.bincount(array, unit) / counts)[array]
-    # A small element shares its neighbours' rounding only while it keeps its own first digits.
-    shares = (size <= WITHIN * spread) | ((counts[array] >= MANY) & (distance <= UNSTABLE * size))
+    # A small element shares its neighbours' rounding if it has lost its digits, or keeps its first.
+    shares = (UNSTABLE * size <= spread) | ((counts[array] >= MANY) & (distance <= UNSTABLE * size))
     usual = typical(values) if usual is None else usual
     return np.where(average == 0, least * usual, np.where(shares, np.maximum(unit, average), unit))
 

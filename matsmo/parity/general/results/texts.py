@@ -8,6 +8,7 @@ one side must have all that the other has.
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -200,10 +201,7 @@ class _Printings:
         rest = iter(many)
         if not all(words in rest for words in few):
             raise Unlike("the port prints the same words in another order")
-        own, others = (
-            {(w[:k], w[k + 1 :]): w for w in side if w not in shared for k in range(len(w))}
-            for side in sides
-        )
+        own, others = (dict(_frames(r.passages, shared)) for r in (self._theirs, self._ours))
         for frame in own:
             if frame in others and any(frame):
                 found = (" ".join(side[frame]) for side in (own, others))
@@ -216,11 +214,6 @@ class _Printings:
                 self._places[places], self._is_sure[places] = other.places, True
             elif places and other.places:
                 self._refuse(places[0], other.places[0])
-        # Python counts its steps from 0.
-        firsts = np.array([own.places[0] for own in theirs if own.places], int)
-        steps = np.append(self._ours.numbers, np.nan)[self._places[firsts]]
-        if len(steps) > 1 and steps[0] == 0 and (self._theirs.numbers[firsts] - steps == 1).all():
-            self._places[firsts] = FOUND
 
     def _pair_the_rest(self, own: list[list[int]], others: list[Passage]) -> None:
         theirs, ours = np.concatenate(own), np.concatenate([p.places for p in others])
@@ -271,6 +264,14 @@ class _Printings:
     def _refuse(self, theirs: int, ours: int) -> None:
         own, other = self._texts[0].line_with(theirs), self._texts[1].line_with(ours)
         raise Unlike(f"it has {own[:80]!r} where the port's has {other[:80]!r}")
+
+
+def _frames(passages: list[Passage], but: set[Words]) -> Iterator[tuple[tuple[Words, ...], Words]]:
+    """Each one's words round a gap: for one of them; or, in a bare message, for a "not"."""
+    for words, places in passages:
+        for width in () if words in but else (1,) if places else (1, 0):
+            for start in range(len(words) + 1 - width):
+                yield (words[:start], words[start + width :]), words
 
 
 def _by_words(passages: list[Passage]) -> dict[Words, list[Passage]]:

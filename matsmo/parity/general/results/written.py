@@ -1,7 +1,7 @@
 """What a run prints and writes, as values to stand beside its variables."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from matsmo.base.errors import InputError
 from matsmo.files.formats.decoding import decoded
 from matsmo.parity.general.results.texts import FILE, SHEET, Text
-from matsmo.parity.general.results.values import BYTES, Opaque, plain
+from matsmo.parity.general.results.values import BYTES, GRAPHICS, Opaque, plain
 from matsmo.parity.general.trace import A_FILE, PRINTED
 from matsmo.running.private import relative_name
 
@@ -18,12 +18,18 @@ WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
 IMAGES = (".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff")
 
 
-def left_by(printed: str, written: Mapping[Path, Path], folder: Path) -> dict[str, Any]:
+def left_by(
+    printed: str, written: Mapping[Path, Path], folder: Path, pictures: Container[Path] = ()
+) -> dict[str, Any]:
     """`written` leads from each file's path, as the user knows it, to where it lies."""
-    values = {PRINTED: Text(printed.replace("\r\n", "\n"))} if printed.strip() else {}
+    values: dict[str, Any] = {}
+    if printed.strip():
+        values[PRINTED] = Text(printed.replace("\r\n", "\n"))
     for path, file in sorted(written.items()):
         if file.is_file():
-            values[A_FILE + relative_name(path, folder)] = _content(file)
+            values[A_FILE + relative_name(path, folder)] = (
+                GRAPHICS if path in pictures else _content(file)
+            )
     return values
 
 
