@@ -90,6 +90,7 @@ class Account:
         """All that can be compared, with the freedoms applied and the timings left out."""
         return [pair for pair in self._all_pairs(theirs) if not self._why_not_compared(pair)[0]]
 
+    @np.errstate(invalid="ignore")
     def freed(self, pair: Pair) -> Pair:
         """With what the user has declared; and with what a script's own variable is free in."""
         pair, name = self.freedoms.applied(pair), pair.output
@@ -122,13 +123,16 @@ class Account:
         return merged(entries)
 
     def may_be_scratch(self, differing: set[str], theirs: dict[str, Any]) -> bool:
-        """Whether all of these go only into measures that agree, so may only share a name."""
-        agreeing = [
-            pair.output
-            for pair in self.pairs(theirs)
-            if pair.output not in differing and is_variable(pair.output) and pair.has_fractions
-        ]
-        return self._are_variables and differing <= self.roles.read_by(agreeing) - self._drawn
+        """Whether all of these go only into measures that agree, so may only share a name.
+
+        Two arrays of one name and size do not meet by chance."""
+        pairs = [pair for pair in self.pairs(theirs) if is_variable(pair.output)]
+        agreeing = [p.output for p in pairs if p.output not in differing and p.has_fractions]
+        own = [pair for pair in pairs if pair.output in differing]
+        are_free = all(
+            p.mismatch or (np.size(p.theirs) == 1 and p.output not in self._drawn) for p in own
+        )
+        return self._are_variables and are_free and differing <= self.roles.read_by(agreeing)
 
     def _all_pairs(self, theirs: dict[str, Any]) -> list[Pair]:
         for values, pairs in self._pairs:

@@ -26,6 +26,7 @@ from matsmo.parity.general.trace import (
 )
 
 NEXT_LINES = 2
+TELLING = 100  # so many whole numbers do not come out alike from other values
 TRAINS = re.compile(r"= *((lib)?svmtrain|fitcsvm|fitcecoc|fitrsvm|crossval|fitPosterior) *\(")
 
 
@@ -42,17 +43,19 @@ def first_difference(
     suspects = _firsts(trace, _unexplained(matching, outputs, is_strict=True))
     suspects = suspects or _firsts(trace, _unexplained(matching, outputs, is_strict=False))
     expected = next((step for step in suspects if _is_expected(matching, step)), departure)
+    finished = [step for output in outputs for step in _last_write(matching, output)]
     if expected is None:
-        finished = [step for output in outputs for step in _last_write(matching, output)]
         if showing or not (steps := suspects[:1] or finished):
             return showing
         expected = min(steps)
     step = _cause(matching, expected, [s for s in suspects if s < expected])
+    if shown and not showing and min(finished, default=step) < step:  # which was wrong by then
+        step = int(np.argmax(trace.site == trace.site[min(finished)]))
     step, place = _missing_copy(matching, step) or _wrong_input(matching, step, outputs, set())
     last = None
     for shared in reversed(np.flatnonzero(matching.found[:step]).tolist()):
         held = matching.port.places[matching.port.log.place[matching.holder[shared]]]
-        if held.file != "<string>":  # code that a library generated
+        if held.file != "<string>" and held.name != "constant":  # which have no line of their own
             last = _value_at(trace, shared) | _in_the_port(matching, held)
             break
     lines = [trace.sites[trace.site[s]][:3] for s in (step, *(s for s in suspects if s > step))]
@@ -82,7 +85,9 @@ def _line_that_shows(
     if not (calls := code.assigning(pair.output)):
         return None, []
     texts = [code.files[c.file].source_of(c.node).decode(errors="replace") for c in calls]
-    call, written = max(zip(calls, texts, strict=True), key=lambda both: fit(both[1]))
+    answers = ["ans " * (not (call.target or code.flow.called(call.node))) for call in calls]
+    best = max(range(len(calls)), key=lambda place: fit(answers[place] + texts[place]))
+    call = calls[best]
     ports = [
         (fit(source), "print" in source, Place(file, number, "", ""))
         for file, lines in matching.port.sources.items()
@@ -91,11 +96,10 @@ def _line_that_shows(
     ]
     (_, count), _, place = max(ports, default=((0, 0), False, None))
     found = {"file": code.project.name_of(call.file), "line": call.node.start_point.row + 1}
-    found |= {"variable": shown_name(pair.output), "source": " ".join(written.split())}
+    found |= {"variable": shown_name(pair.output), "source": " ".join(texts[best].split())}
     found |= {"visit": 1, "size": 0, "value": None, "never_reached": False, "next_lines": []}
-    return found | {"last_shared": None} | _in_the_port(
-        matching, place if count else None
-    ), call.uses
+    found |= {"last_shared": None}
+    return found | _in_the_port(matching, place if count else None), call.uses
 
 
 def _words_in(source: str) -> set[str]:
@@ -134,6 +138,9 @@ def _wrong_input(
         if not found and ends_wrong and is_finished:
             first = int(np.argmax(trace.site == trace.site[writes[-1]]))
             found = first, _ports_place(matching, first)
+        is_returned = writes[-1] == step - 1 and (trace.marks[step] == trace.marks[step - 1]).all()
+        if not found and is_returned and not matching.arranged[step] and trace.size[step] > 1:
+            found = step - 1, earliest[1]
         start = found[0] if found and found[0] < step else int(writes[-1])
         if found or ends_wrong or not matching.found[start]:
             further = _wrong_input(matching, start, outputs, seen)
@@ -189,9 +196,10 @@ def _unexplained(matching: Matching, outputs: list[str], *, is_strict: bool) -> 
     """
     trace, explained = matching.trace, np.zeros_like(matching.found)
     changed = _changed_namesakes(matching) | _changed_models(matching)
-    confirms = (matching.found & matching.is_new & ~trace.whole & ~changed).tolist()
+    is_vague = trace.whole & ~(is_strict & matching.found & (trace.size >= TELLING))
+    confirms = (matching.found & matching.is_new & ~is_vague & ~changed).tolist()
     # Arithmetic that ends in whole numbers, as max(0, x) may, has hidden what went into it.
-    hides = trace.whole & np.array([site.rounds for site in trace.sites], bool)[trace.site]
+    hides = is_vague & np.array([site.rounds for site in trace.sites], bool)[trace.site]
     passes_on, wholly, partly = (
         (~hides & (is_strict | ~(matching.contradicted | changed))).tolist(),
         set[str](),
@@ -216,6 +224,9 @@ def _unexplained(matching: Matching, outputs: list[str], *, is_strict: bool) -> 
     is_kept |= is_named
     suspects &= matching.distinctive | (trace.size == 1)
     suspects |= changed & matching.feeds(outputs) & ~explained
+    if is_strict and trace.complete:
+        none = np.zeros_like(suspects)
+        suspects &= matching.flows_into(none, matching.variables_of(outputs), none, conditions=True)
     suspects &= (is_kept | (matching.count(matching.missing & explained) == 0))[trace.site]
     if not matching.port.log.complete:
         suspects[np.flatnonzero(matching.found).max(initial=0) :] = False
@@ -229,7 +240,9 @@ def _changed_namesakes(matching: Matching) -> Mask:
     """
     trace, log, places = matching.trace, matching.port.log, matching.port.places
     changed = np.zeros_like(matching.found)
-    names = np.array([plain_name(site.variable) if site.replaces else "" for site in trace.sites])
+    # The port may do in one line what the original amends in a later one.
+    amended = {site.target for site in trace.sites if not site.replaces}
+    names = np.array([plain_name(s.variable) * (s.target not in amended) for s in trace.sites])
     # An array that the port fills piece by piece is seen whole only at its end.
     filled = {plain_name(place.name) for place in places if "[" in place.name}
     for place, size in np.unique(np.c_[log.place, log.size][matching.strange], axis=0):

@@ -297,3 +297,9 @@ def test_a_port_loads_the_data_that_comes_with_matlab():
     assert check(write(main_m="load fisheriris; m = max(meas);"), write(main_py=port)).meets(
         "identical"
     )
+
+
+def test_a_wrong_matrix_is_a_slip_though_its_measure_agrees():
+    original = write(main_m="C = [1 2; 3 4] / 7;\nt = trace(C)")
+    port = "import numpy as np\nC = np.array([[1, 3], [2, 4]]) / 7\nt = np.trace(C)"
+    assert check(original, write(main_py=port)).verdict == "different"

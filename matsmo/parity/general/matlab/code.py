@@ -48,6 +48,8 @@ WRITES = {name for name, facts in toolbox.FACTS.items() if facts.file in ("write
 WRITES |= {"fprintf", "fwrite", "imwrite"}
 NO_STATEMENTS = ("properties", "arguments_statement", "attributes", "ERROR")
 NO_ARITHMETIC = ("lambda", "comparison_operator", "boolean_operator", "not_operator", "range")
+BARE = ("command", "identifier", "field_expression", "function_call")
+SILENT = re.compile(rb"[ \t]*;")
 BRANCHES = ("if_statement", "elseif_clause", "while_statement")
 
 
@@ -155,9 +157,8 @@ class Code:
         return any(start <= edit.start < end for edit in guards(self.files[statement.file]))
 
     def displays(self, statement: Statement) -> bool:
-        """Whether it assigns with no semicolon, so that the value is shown."""
-        rest = self.files[statement.file].content[statement.node.end_byte :]
-        return bool(statement.target) and not re.match(rb"[ \t]*;", rest)
+        """Whether it has no semicolon, so that its value is shown."""
+        return not SILENT.match(self.files[statement.file].content, statement.node.end_byte)
 
     def rounds(self, node: Node) -> bool:
         """Whether the expression's value comes from arithmetic, so that its last bits are luck."""
@@ -192,19 +193,27 @@ class Code:
             A_FILE: WRITES,
             FIGURES: {*graphics.FACTS, *shims.names_in("graphics")},
         }
+        functions = set().union(*kinds.values())
         calls = [
             Statement(file, node, node, node.byte_range, None, "", self.flow.reads(node), [])
             for file, parsed in self.files.items()
             for node in walk(parsed.root, but_not=NO_STATEMENTS)
-            if node.type == "function_call"
-            if any(self.flow.called(node) in names for names in kinds.values())
+            if self._is_a_bare_value(node)
+            or (node.type == "function_call" and self.flow.called(node) in functions)
         ]
         showing = {
             kind: [call for call in calls if self.flow.called(call.node) in names]
             for kind, names in kinds.items()
         }
-        shown = [s._replace(uses=[s.variable]) for s in self.statements if self.displays(s)]
-        return showing | {PRINTED: showing[PRINTED] + shown}
+        values = [call for call in calls if self._is_a_bare_value(call.node)]
+        values += [s._replace(uses=[s.variable]) for s in self.statements if s.target]
+        return showing | {PRINTED: showing[PRINTED] + [*filter(self.displays, values)]}
+
+    def _is_a_bare_value(self, node: Node) -> bool:
+        """A statement that is only a variable, or a part of one."""
+        is_statement = node.parent and node.parent.type in ("block", "source_file")
+        name = text(node).strip() if node.type == "command" else base_name(node)
+        return bool(is_statement and node.type in BARE and self.flow.variable(name, node))
 
     def _statements_in(self, file: Path) -> Iterator[Statement]:
         for node in walk(self.files[file].root, but_not=NO_STATEMENTS):

@@ -170,6 +170,12 @@ class _Pairing:
             yield _mismatched(pair, ours)
             return
         numbers, are_many = np.zeros((2, len(theirs))), len(theirs) >= MANY_CELLS
+        widths = {len(row) if isinstance(row, list) else 0 for row in (*theirs, *ours)}
+        if are_many and len(widths) == 1 and 0 < min(widths) < len(theirs):  # a column is of a kind
+            columns = ([*map(list, zip(*rows, strict=True))] for rows in (theirs, ours))
+            for place, sides in enumerate(zip(*columns, strict=True), 1):
+                yield from self._cells(Pair(pair.output, f"{pair.path}(:,{place})", *sides))
+            return
         for place, (their, our) in enumerate(zip(theirs, ours, strict=True)):
             if isinstance(their, str) and isinstance(our, str):  # a char matrix pads its rows
                 their = our if their.rstrip() == our else their

@@ -20,6 +20,7 @@ WITHIN, BEYOND = 32, 1000
 # As fractions of a value's size. A spread above the first is no longer rounding, but chaos or a
 # tie. Two runs that end within the second took the same path.
 UNSTABLE, SAME_PATH = 1e-6, 1e-9
+GROSS = 0.05  # no solver's early stop is this far off, if jitter moves it so much less
 RESIDUAL = 1e-11  # the most that rounding leaves of what should cancel, where the terms are near 1
 MANY = 16  # in an array this long, an FFT or a product may spread one element's error over all
 
@@ -88,6 +89,7 @@ def _finding(pair: Pair, measurement: Measurement, usual: float) -> Finding:
     is_residual = largest <= RESIDUAL * min(usual, 1)
     limit = max(UNSTABLE, BEYOND * float(np.finfo(values.dtype).eps))
     unstable = largest > limit * size and not is_residual
+    unstable &= not distance.max() > max(BEYOND * largest, GROSS * size)
     if unstable:  # the spreads that are so large explain nothing
         spread = np.minimum(spread, SAME_PATH * size / WITHIN)
     unit = units(

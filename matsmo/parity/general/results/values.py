@@ -53,6 +53,8 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
     def inner(item: Any) -> Any:
         return plain(item, (*within, id(value)))
 
+    if type(value) in (float, int) and abs(value) < 2**53 and not are_handles(value):
+        return np.array(value)
     if type(value) is np.ndarray and value.dtype.kind in "biufc":
         return GRAPHICS if are_handles(value) else value.copy()
     if id(value) in within or isinstance(value, ModuleType | type):
