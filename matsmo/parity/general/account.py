@@ -4,6 +4,7 @@ A function's results are the outputs that it declares. A script's are its variab
 those of a function that declares none. To both belong what is printed, written and drawn.
 """
 
+import keyword
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -52,7 +53,7 @@ class Account:
         unsaved: tuple[str, ...] = (),
     ) -> None:
         self._code, self.roles, self.freedoms = code, Roles(code), freedoms
-        self.theirs, self._ours = theirs, _with_their_file_names(ours, theirs)
+        self.theirs, self._ours = theirs, _with_their_names(ours, theirs)
         self._are_variables = not code.outputs
         self._timings: dict[str, Mask] = {}
         self._pairs: list[tuple[dict[str, Any], list[Pair]]] = []
@@ -274,8 +275,13 @@ def _entry(path: str, status: str, why: str = "", stops: bool = False) -> Entry:
     return Entry(name, kind, status, UNDECIDED if stops else IDENTICAL, why)
 
 
-def _with_their_file_names(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
-    """The port may put a file in another folder, or spell it in another letter case."""
+def _with_their_names(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    """The port may put a file in another folder, or spell it in another letter case. And it must
+    write `lambda_` for `lambda`."""
+    ours = {
+        name[:-1] if keyword.iskeyword(name[:-1]) and name[-1] == "_" else name: value
+        for name, value in ours.items()
+    }
 
     def stem(name: str) -> str:
         return PurePosixPath(name).name.casefold()

@@ -303,3 +303,9 @@ def test_a_wrong_matrix_is_a_slip_though_its_measure_agrees():
     original = write(main_m="C = [1 2; 3 4] / 7;\nt = trace(C)")
     port = "import numpy as np\nC = np.array([[1, 3], [2, 4]]) / 7\nt = np.trace(C)"
     assert check(original, write(main_py=port)).verdict == "different"
+
+
+@pytest.mark.parametrize(("value", "verdict"), [("2 / 3", "identical"), ("3 / 2", "different")])
+def test_a_name_that_is_a_keyword_takes_an_underscore(value, verdict):
+    report = check(write(main_m="lambda = 2 / 3;"), write(main_py=f"lambda_ = {value}"))
+    assert report.verdict == verdict
