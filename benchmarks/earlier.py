@@ -1,6 +1,7 @@
 """The blog's experiments and the warm fits, beside an earlier release.
 
-After the blog's folder, name the Python of an environment that has that release.
+After the blog's folder, name the Python of an environment that has that release. Any scripts
+after that are timed under both releases' `matsmo run`.
 """
 
 import os
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import blog_folder, medians, row, table
+from benchmarks.common import blog_folder, medians, row, seconds, table
 
 BLOG = """
 import warnings, matsmo
@@ -69,3 +70,13 @@ if __name__ == "__main__":
             for cache, environment in (("full", {}), ("empty", {"NUMBA_CACHE_DIR": empty})):
                 now, then = medians([partial(run, p, code, **environment) for p in pythons], 5)
                 row(name, cache, f"{now:.2f}", f"{then:.2f}", f"{now / then:.2f}")
+    table("`matsmo run`", "script", "now, s", "earlier, s", "times as fast")
+    for script in sys.argv[3:]:
+        with tempfile.TemporaryDirectory() as scratch:
+            commands = [[p, "-m", "matsmo", "run", Path(script).absolute()] for p in pythons]
+            jobs = [
+                partial(subprocess.check_output, [*command, "-o", str(number)], cwd=scratch)
+                for number, command in enumerate(commands)
+            ]
+            now, then = map(seconds, jobs)
+            row(script, f"{now:.0f}", f"{then:.0f}", f"{then / now:.1f}")
