@@ -125,7 +125,7 @@ def test_one_against_all_converts_to_a_model(tmp_path):
     assert Mdl.BinaryLearners[2].Bias == pytest.approx(alone.Bias, abs=1e-3)
     matsmo.Model.from_estimator(Mdl).save(tmp_path / "m.mat")
     assert (matsmo.Model.load(tmp_path / "m.mat").predict(X) == tb.predict(Mdl, X)[0]).all()
-    assert "BinaryLearners: [3]" in repr(Mdl)
+    assert "BinaryLearners: [3x1]" in repr(Mdl)
 
 
 def test_a_name_that_no_row_has_is_dropped_with_a_warning():
