@@ -118,8 +118,8 @@ class Account:
             for pair in by_name.get(name, ()):
                 verdict = IDENTICAL if pair.path in as_it_ran else EQUIVALENT
                 entries += self._entries_of(pair, verdicts.get(pair.path, verdict))
-        results = [pair for pair in self.pairs(theirs) if self._confirms(pair)]
-        if not results and all(entry.verdict != UNDECIDED for entry in entries):
+        has_results = any(map(self._confirms, self.pairs(theirs)))
+        if not has_results and all(entry.verdict != UNDECIDED for entry in entries):
             entries.append(Entry("the rest", "variable", NOT_COMPARED, UNDECIDED, NO_RESULT))
         return merged(entries)
 

@@ -134,8 +134,7 @@ def _wrong_input(
         found: tuple[int, Place | None] | None = matching.first_unlike(variable, ends_wrong)
         is_finished = trace.site[writes[-1]] == trace.site[is_own][-1]
         is_finished &= variable in matching.variables_of(outputs) or not matching.found[writes[-1]]
-        is_finished &= not matching.feeds([variable])[step]
-        if not found and ends_wrong and is_finished:
+        if not found and ends_wrong and is_finished and not matching.feeds([variable])[step]:
             first = int(np.argmax(trace.site == trace.site[writes[-1]]))
             found = first, _ports_place(matching, first)
         is_returned = writes[-1] == step - 1 and (trace.marks[step] == trace.marks[step - 1]).all()
@@ -216,14 +215,15 @@ def _unexplained(matching: Matching, outputs: list[str], *, is_strict: bool) -> 
             wholly.update(site.uses_whole)
             partly.update(site.uses)
 
-    suspects = matching.missing & matching.steady & matching.feeds(outputs) & ~explained
+    may_be_at_fault = matching.feeds(outputs) & ~explained
+    suspects = matching.missing & matching.steady & may_be_at_fault
     # The port keeps no value of these variables, and has shown that it need not.
     targets = np.array([site.target for site in trace.sites])
     is_kept = np.isin(targets, targets[matching.count(matching.found) > 0])
     is_named = np.array([matching.is_named(site) for site in range(len(targets))], bool)
     is_kept |= is_named
     suspects &= matching.distinctive | (trace.size == 1)
-    suspects |= changed & matching.feeds(outputs) & ~explained
+    suspects |= changed & may_be_at_fault
     if is_strict and trace.complete:
         none = np.zeros_like(suspects)
         suspects &= matching.flows_into(none, matching.variables_of(outputs), none, conditions=True)
